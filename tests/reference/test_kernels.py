@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from numba import njit
 from numpy.testing import assert_allclose
-from scipy.special import expit, softmax
+from scipy.special import entr, expit, softmax
 
 from boostlab.reference.elementary import exp, log
+from boostlab.reference.held import Held, contents
 from boostlab.reference.line_search import group_quantiles
-from boostlab.reference.log_loss import log_loss_derivatives
+from boostlab.reference.losses import LogLoss
+from boostlab.reference.tree.impurity import ROUGHNESS, rough_entropy
 
 
 def test_exp_and_log_are_right_to_the_last_few_bits():
@@ -20,15 +22,33 @@ def test_exp_and_log_are_right_to_the_last_few_bits():
     assert_allclose(logs, np.log(np.exp(x)), rtol=1e-15)
 
 
+def test_rough_entropy_is_as_close_as_the_split_search_assumes():
+    rough = njit(lambda shares: [rough_entropy(p) for p in shares])
+    small = np.linspace(0, 0.5**0.5, 20_000) ** 2
+    shares = np.concatenate([small, 1 - small])
+    assert_allclose(rough(shares), entr(shares) + entr(1 - shares), atol=ROUGHNESS, rtol=0)
+
+
+def test_a_held_tuple_shares_its_arrays_whatever_their_types():
+    @njit(_nrt=False)
+    def add(held):
+        array, amount = contents(held)
+        array[1] += amount
+
+    for array in (np.zeros(2), np.zeros(2, np.int8), np.zeros(4)[::2]):
+        add(Held((array, 3)))
+        assert array.tolist() == [0, 3]
+
+
 @pytest.mark.parametrize("scale", [1, 30, 1e4])
 def test_log_loss_derivatives(scale):
     rng = np.random.default_rng(0)
     scores, y = scale * rng.normal(size=(4, 1100)), rng.integers(4, size=1100)
     p = softmax(scores, axis=0)
     expected = p - np.eye(4)[y].T, p * (1 - p)
-    assert_allclose(log_loss_derivatives(y, scores), expected, atol=1e-15)
+    assert_allclose(LogLoss(4).derivatives(y, scores), expected, atol=1e-15)
     flip = 1 - 2 * (y % 2)
-    gradients, _ = log_loss_derivatives(y % 2, scores[:1])
+    gradients, _ = LogLoss(2).derivatives(y % 2, scores[:1])
     assert_allclose(gradients, flip * expit(flip * scores[:1]), rtol=1e-14, atol=1e-300)
 
 

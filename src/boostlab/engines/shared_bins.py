@@ -7,12 +7,13 @@ import numpy as np
 
 from boostlab.engines.spec import Engine, Model, Spec
 from boostlab.reference.arrays import Array, Floats
-from boostlab.reference.tree.binning import find_edges
+from boostlab.reference.tree.binning import bin_features
 
 
 class SharedBins:
     def __init__(self, X: Floats, max_bins: int | None) -> None:
-        self.edges = [find_edges(np.array(column), None, max_bins) for column in X.T]
+        binned = bin_features(X, None, max_bins)
+        self.edges = [edges[:-1] for edges in np.split(binned.edges, binned.sizes.cumsum()[:-1])]
 
     def transform(self, X: Floats) -> Floats:
         """Each value's bin number, as a float; missing stays missing."""

@@ -14,7 +14,10 @@ Index: TypeAlias = Any  # in a kernel; an unsigned one spares the check for coun
 # files linked in. Naming the cache entries after all of those files keeps them fresh.
 _HERE = Path(__file__).parent
 _LINKED_FILES = [
-    *(_HERE / name for name in ("compiled.py", "elementary.py", "instructions.py")),
+    *(
+        _HERE / name
+        for name in ("compiled.py", "elementary.py", "instructions.py", "fours.py", "held.py")
+    ),
     *sorted(_HERE.glob("tree/*.py")),
 ]
 _DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in _LINKED_FILES)).hexdigest()[:10]

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils import assert_all_finite
 
 from boostlab.reference.arrays import Array, Features, Floats, Integers
 from boostlab.reference.tree.forest import Forest, Member
@@ -94,7 +95,9 @@ class Round(NamedTuple):
 
     terms: tuple[Term | Vote, ...]
     reach: float  # the most that it moved any training row's margin
-    weights: Any  # of the training rows; in gradient boosting, their weights times their hessians
+    # Of the training rows; in gradient boosting, their weights times their hessians. The next
+    # round may overwrite them, so `trace` hands out a copy.
+    weights: Any
     error: Any = np.nan  # ε: the weak hypothesis's weighted error
     alpha: Any = 1.0  # α: its weight in the ensemble
     normaliser: Any = np.nan  # Z: what the updated row weights summed to
@@ -118,7 +121,9 @@ class Ensemble:
         return map(by_row, self._forest.stages(self.start_scores(len(dense)), dense))
 
     def scores(self, X: Features) -> Floats:
+        """Refuses infinite values."""
         if self._forest is None or (dense := _dense(X)) is None:
+            assert_all_finite(X, allow_nan=True, input_name="X")
             return by_row(deque(self._accumulate(X), maxlen=1).pop())
         self._forest.add_to(scores := self.start_scores(len(dense)), dense)
         return by_row(scores)

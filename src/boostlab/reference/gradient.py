@@ -3,17 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from boostlab.reference.arrays import Array, Floats, Integers
-from boostlab.reference.ensemble import Fit, Learner, Round, Term, by_row
+from boostlab.reference.ensemble import Hypothesis, Learner, Round, Term, by_row
 from boostlab.reference.line_search import minimise
 from boostlab.reference.losses import Leaves, Loss
 from boostlab.reference.margins import reach
 from boostlab.reference.tree.learner import TreeLearner
-from boostlab.reference.tree.tree import Tree
+from boostlab.reference.tree.tree import Tree, look_up
 
 
 class State(NamedTuple):
@@ -23,8 +23,8 @@ class State(NamedTuple):
     y: Array
     weights: Floats
     scores: Floats
-    gradients: Floats  # times the weights
-    hessians: Floats  # likewise
+    gradients: Floats  # times the weights; the step may overwrite them
+    hessians: Floats  # times the weights
     rows: Integers | None  # this round's subsample
 
     @property
@@ -32,8 +32,12 @@ class State(NamedTuple):
         return slice(None) if self.rows is None else self.rows
 
 
+# Gives a hypothesis for each column of the scores, and what they add to the training rows' scores.
+Step: TypeAlias = Callable[[State], tuple[list[Hypothesis], Floats]]
+
+
 def gradient_boost(
-    step: Callable[[State], list[Fit]],
+    step: Step,
     loss: Loss,
     y: Array,
     weights: Floats,
@@ -43,19 +47,19 @@ def gradient_boost(
 ) -> Iterator[Round]:
     """Friedman 2001, algorithm 1, with the subsampling of Friedman 2002."""
     scores = np.repeat(start[:, None], len(y), axis=1)
+    gradients, hessians = np.empty_like(scores), np.empty_like(scores)
     weighted, is_first = (weights != 1).any(), True
     while True:
         rows = _draw_rows(len(y), subsample, rng)
         loss = loss.for_round(y, scores, weights)
-        gradients, hessians = loss.derivatives(y, scores)
+        loss.differentiate(y, scores, gradients, hessians)
         if weighted:
-            gradients, hessians = weights * gradients, weights * hessians
-        fits = step(State(loss, y, weights, scores, gradients, hessians, rows))
-        change = np.array([fit.outputs for fit in fits])
+            gradients *= weights
+            hessians *= weights
+        hypotheses, change = step(State(loss, y, weights, scores, gradients, hessians, rows))
         scores += change
-        terms = tuple(Term(fit.hypothesis, column=k) for k, fit in enumerate(fits))
+        terms = tuple([Term(hypothesis, 1.0, k) for k, hypothesis in enumerate(hypotheses)])
         moved = reach(by_row(scores if is_first else change))  # the start value counts once
-        del gradients, fits, change  # or they would take up memory beside the next round's
         yield Round(terms, moved, hessians.squeeze())
         is_first = False
 
@@ -75,14 +79,18 @@ class TreeStep:
     rate: float
     map_columns: Callable[..., Iterable[Any]] = map
 
-    def __call__(self, state: State) -> list[Fit]:
-        return list(self.map_columns(partial(self._fit, state), range(len(state.scores))))
+    def __call__(self, state: State) -> tuple[list[Hypothesis], Floats]:
+        trees = self.map_columns(partial(self._fit, state), range(len(state.scores)))
+        return list(trees), state.gradients
 
-    def _fit(self, state: State, k: int) -> Fit:
+    def _fit(self, state: State, k: int) -> Tree:
+        """Its outputs take the place of its column's gradients, which saves memory."""
         # Friedman fits the gradient by least squares; Newton weighs each row by its hessian.
         curvature = state.hessians[k] if self.newton else state.weights
-        tree, leaf_ids = self.learner.newton_tree(state.gradients[k], curvature, state.rows)
-        steps, bag = tree.values, state.bag
+        gradients, bag = state.gradients[k], state.bag
+        nodes, depth, _, steps, leaf_ids = self.learner.newton_tree(
+            gradients, curvature, state.rows
+        )
         if len(steps) == 1 and curvature[bag].sum() < self.learner.settings.min_child_weight:
             steps = np.zeros(1)  # a root without curvature may not step, any more than a leaf
         elif not (self.newton and state.loss.has_curvature):
@@ -93,13 +101,14 @@ class TreeStep:
                 state.y[bag],
                 state.scores[:, bag],
                 state.weights[bag],
-                state.gradients[k, bag],
+                gradients[bag],
                 state.hessians[k, bag],
                 self.learner.settings.l2_regularization,
             )
             steps = state.loss.line_search(leaves, self.rate)
-        tree = Tree(tree.nodes, self.rate * steps, tree.depth)
-        return Fit(tree, tree.values.take(leaf_ids))
+        steps = self.rate * steps
+        look_up(steps, leaf_ids, gradients)
+        return Tree(nodes, steps, depth)
 
 
 @dataclass(frozen=True)
@@ -110,7 +119,7 @@ class RegressorStep:
     newton: bool
     rate: float
 
-    def __call__(self, state: State) -> list[Fit]:
+    def __call__(self, state: State) -> tuple[list[Hypothesis], Floats]:
         curvature = state.hessians if self.newton else [state.weights] * len(state.scores)
         fits = [
             self.learner.regress(-gradients / np.maximum(weights, 1e-300), weights, state.rows)
@@ -125,4 +134,4 @@ class RegressorStep:
             return np.array([(state.weights[bag] * gradients * direction).sum()])
 
         scale = partial(np.multiply, self.rate * minimise(slope, 1)[0])
-        return [Fit(fit.hypothesis.map(scale), scale(fit.outputs)) for fit in fits]
+        return [fit.hypothesis.map(scale) for fit in fits], scale([fit.outputs for fit in fits])

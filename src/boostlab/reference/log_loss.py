@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from boostlab.reference.arrays import Array, Floats, Integers
+from boostlab.reference.arrays import Floats, Integers
 from boostlab.reference.compiled import kernel
 from boostlab.reference.elementary import exp
 from boostlab.reference.instructions import larger
@@ -11,17 +11,16 @@ LEAST_HESSIAN = 1e-16  # of a row under log-loss, as in XGBoost; it keeps -G/H f
 _ROWS_A_BLOCK = 512
 
 
-def log_loss_derivatives(y: Array, scores: Floats) -> tuple[Floats, Floats]:
-    """p - y and p (1 - p), from scores shaped (columns, rows)."""
+def differentiate_log_loss(
+    y: Integers, scores: Floats, gradients: Floats, hessians: Floats
+) -> None:
+    """Write p - y and p (1 - p), from scores shaped (columns, rows)."""
     if scores.shape[1:] != y.shape:
         raise ValueError(f"Scores of shape {scores.shape} do not fit y of shape {y.shape}.")
-    y, scores = np.ascontiguousarray(y, np.intp), np.ascontiguousarray(scores, float)
-    gradients, hessians = np.empty_like(scores), np.empty_like(scores)
     if len(scores) == 1:
-        _two_classes(y, scores[0], gradients[0], hessians[0])
+        _two_classes(y, scores, gradients, hessians)
     else:
         _many_classes(y, scores, gradients, hessians, np.empty((2, _ROWS_A_BLOCK)))
-    return gradients, hessians
 
 
 @kernel
@@ -29,8 +28,8 @@ def _two_classes(y: Integers, scores: Floats, gradients: Floats, hessians: Float
     for i in range(len(y)):
         flip = -1.0 if y[i] else 1.0
         # The probability of the wrong class, which stays exact as it nears 0.
-        p = 1 / (1 + exp(-larger(flip * scores[i], -700.0)))
-        gradients[i], hessians[i] = flip * p, larger(p * (1 - p), LEAST_HESSIAN)
+        p = 1 / (1 + exp(-larger(flip * scores[0, i], -700.0)))
+        gradients[0, i], hessians[0, i] = flip * p, larger(p * (1 - p), LEAST_HESSIAN)
 
 
 @kernel

@@ -12,7 +12,7 @@ from scipy.special import logsumexp
 
 from boostlab.reference.arrays import Array, Floats, Integers
 from boostlab.reference.line_search import group_quantiles, group_sums, minimise, quantile
-from boostlab.reference.log_loss import LEAST_HESSIAN, log_loss_derivatives
+from boostlab.reference.log_loss import LEAST_HESSIAN, differentiate_log_loss
 
 
 class Leaves(NamedTuple):
@@ -47,8 +47,13 @@ class Loss(ABC):
         """The loss of each row."""
 
     @abstractmethod
+    def differentiate(self, y: Array, scores: Floats, gradients: Floats, hessians: Floats) -> None:
+        """Write each row's gradient and hessian."""
+
     def derivatives(self, y: Array, scores: Floats) -> tuple[Floats, Floats]:
-        """Each row's gradient and hessian."""
+        gradients, hessians = np.empty((2, *scores.shape))
+        self.differentiate(y, scores, gradients, hessians)
+        return gradients, hessians
 
     @abstractmethod
     def start(self, y: Array, weights: Floats) -> Floats:
@@ -66,8 +71,9 @@ class SquaredLoss(Loss):
     def values(self, y: Array, scores: Floats) -> Floats:
         return 0.5 * (y - scores[0]) ** 2
 
-    def derivatives(self, y: Array, scores: Floats) -> tuple[Floats, Floats]:
-        return scores - y, np.ones_like(scores)
+    def differentiate(self, y: Array, scores: Floats, gradients: Floats, hessians: Floats) -> None:
+        np.subtract(scores, y, out=gradients)
+        hessians.fill(1)
 
     def start(self, y: Array, weights: Floats) -> Floats:
         return np.array([np.average(y, weights=weights)])
@@ -84,12 +90,12 @@ class QuantileLoss(Loss):
         residuals = y - scores[0]
         return 2 * np.maximum(self.level * residuals, (self.level - 1) * residuals)
 
-    def derivatives(self, y: Array, scores: Floats) -> tuple[Floats, Floats]:
+    def differentiate(self, y: Array, scores: Floats, gradients: Floats, hessians: Floats) -> None:
         residuals = y - scores
         # A row that is fitted to within rounding pulls neither way.
         rounding = 1e-14 * (np.abs(y) + np.abs(scores).max())
-        gradients = (residuals < -rounding) * (1 - self.level) - (residuals > rounding) * self.level
-        return 2 * gradients, np.ones_like(scores)
+        pull = (residuals < -rounding) * (1 - self.level) - (residuals > rounding) * self.level
+        gradients[:], hessians[:] = 2 * pull, 1
 
     def start(self, y: Array, weights: Floats) -> Floats:
         return np.array([quantile(y, weights, self.level)])
@@ -119,8 +125,8 @@ class HuberLoss(Loss):
         capped = np.minimum(sizes, self.delta)
         return capped * (sizes - capped / 2)
 
-    def derivatives(self, y: Array, scores: Floats) -> tuple[Floats, Floats]:
-        return np.clip(scores - y, -self.delta, self.delta), np.ones_like(scores)
+    def differentiate(self, y: Array, scores: Floats, gradients: Floats, hessians: Floats) -> None:
+        gradients[:], hessians[:] = np.clip(scores - y, -self.delta, self.delta), 1
 
     def start(self, y: Array, weights: Floats) -> Floats:
         return QuantileLoss().start(y, weights)
@@ -144,8 +150,8 @@ class LogLoss(Loss):
             return np.logaddexp(0, (1 - 2 * y) * scores[0])
         return logsumexp(scores, axis=0) - scores[y, np.arange(len(y))]
 
-    def derivatives(self, y: Array, scores: Floats) -> tuple[Floats, Floats]:
-        return log_loss_derivatives(y, scores)
+    def differentiate(self, y: Array, scores: Floats, gradients: Floats, hessians: Floats) -> None:
+        differentiate_log_loss(y, scores, gradients, hessians)
 
     def start(self, y: Array, weights: Floats) -> Floats:
         logs = np.log(np.bincount(y, weights))
@@ -176,9 +182,9 @@ class ExponentialLoss(Loss):
     def values(self, y: Array, scores: Floats) -> Floats:
         return np.exp((1 - 2 * y) * scores[0])
 
-    def derivatives(self, y: Array, scores: Floats) -> tuple[Floats, Floats]:
-        losses = self.values(y, scores)[None]
-        return (1 - 2 * y) * losses, losses
+    def differentiate(self, y: Array, scores: Floats, gradients: Floats, hessians: Floats) -> None:
+        losses = self.values(y, scores)
+        gradients[:], hessians[:] = (1 - 2 * y) * losses, losses
 
     def start(self, y: Array, weights: Floats) -> Floats:
         return LogLoss(2).start(y, weights) / 2
@@ -193,16 +199,15 @@ class UserLoss(Loss):
     def values(self, y: Array, scores: Floats) -> Floats:
         return self._call("loss", y, scores)[0]
 
-    def derivatives(self, y: Array, scores: Floats) -> tuple[Floats, Floats]:
-        gradients = self._call("gradient", y, scores)
+    def differentiate(self, y: Array, scores: Floats, gradients: Floats, hessians: Floats) -> None:
+        gradients[:] = self._call("gradient", y, scores)
         if not np.isfinite(gradients).all():
             raise ValueError(f"The gradient of {self.definition!r} is not finite.")
-        if not hasattr(self.definition, "hessian"):
-            return gradients, np.ones_like(scores)
-        hessians = self._call("hessian", y, scores)
+        has_hessian = hasattr(self.definition, "hessian")
+        hessians[:] = self._call("hessian", y, scores) if has_hessian else 1
         if not (hessians >= 0).all():
             raise ValueError(f"The hessian of {self.definition!r} is negative or NaN.")
-        return gradients, np.maximum(hessians, LEAST_HESSIAN)
+        np.maximum(hessians, LEAST_HESSIAN, out=hessians)
 
     def start(self, y: Array, weights: Floats) -> Floats:
         return self._search(y, np.zeros((1, len(y))), weights, np.zeros(len(y), np.intp), 1)

@@ -8,6 +8,8 @@ A vote's reach is its α, so for AdaBoost this is the margin of Schapire et al. 
 import numpy as np
 
 from boostlab.reference.arrays import Floats, Integers
+from boostlab.reference.compiled import kernel
+from boostlab.reference.instructions import larger
 
 
 def raw_margins(scores: Floats, y: Integers) -> Floats:
@@ -21,7 +23,15 @@ def raw_margins(scores: Floats, y: Integers) -> Floats:
 
 def reach(step: Floats) -> float:
     """Of a round that added `step`, shaped by row, to the training scores."""
-    return float(np.abs(step).max() if step.ndim == 1 else np.ptp(step, axis=1).max())
+    return _largest_size(step) if step.ndim == 1 else float(np.ptp(step, axis=1).max())
+
+
+@kernel
+def _largest_size(values: Floats) -> float:
+    most = 0.0
+    for i in range(len(values)):
+        most = larger(most, abs(values[i]))
+    return most
 
 
 def normalise(raw: Floats, total_reach: float) -> Floats:

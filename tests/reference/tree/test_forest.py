@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from scipy import sparse
+from sklearn.tree import DecisionTreeRegressor
 
 from boostlab import AdaBoostClassifier, GradientBoostingClassifier
 from boostlab.reference.ensemble import Ensemble, by_row
@@ -25,19 +27,49 @@ def problem(n_classes, n_rows=1500):
     return X, y
 
 
+def assert_matches_the_trees_one_by_one(ensemble, X):
+    scores, stages = ensemble.start_scores(len(X)), list(ensemble.staged_scores(X))
+    for terms, stage in zip(ensemble.rounds, stages, strict=True):
+        for term in terms:
+            term.add_to(scores, X)
+        assert_array_equal(stage, by_row(scores))
+    assert_array_equal(ensemble.scores(X), by_row(scores))
+
+
 @pytest.mark.parametrize("model", MODELS, ids=repr)
 @pytest.mark.parametrize("n_classes", [2, 3])
-def test_every_round_matches_the_trees_one_by_one(model, n_classes, monkeypatch):
+@pytest.mark.parametrize("levels_a_channel", [0, 10**9], ids=["swept", "descended"])
+def test_every_round(model, n_classes, levels_a_channel, monkeypatch):
     monkeypatch.setattr(forest, "_CELLS_A_CHUNK", 10_000)
+    monkeypatch.setattr(forest, "_LEVELS_A_CHANNEL", levels_a_channel)
     X, y = problem(n_classes)
     ensemble = model.set_params(n_estimators=7).fit(X, y).ensemble_
     for rows in (X, X + 0.5, X[:1]):  # X + 0.5 falls on thresholds
-        scores, stages = ensemble.start_scores(len(rows)), list(ensemble.staged_scores(rows))
-        for terms, stage in zip(ensemble.rounds, stages, strict=True):
-            for term in terms:
-                term.add_to(scores, rows)
-            assert_array_equal(stage, by_row(scores))
-        assert_array_equal(ensemble.scores(rows), by_row(scores))
+        assert_matches_the_trees_one_by_one(ensemble, rows)
+
+
+def test_a_feature_with_more_thresholds_than_a_byte_can_count():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(3000, 1)), rng.integers(2, size=3000)
+    X[:300], y[:200] = np.nan, 1
+    model = GradientBoostingClassifier(n_estimators=20, max_leaf_nodes=128, max_bins=None)
+    trees = model.set_params(learning_rate=1).fit(X, y).estimators_
+    thresholds = np.unique(np.concatenate([t.nodes["threshold"][~t.is_leaf] for t in trees]))
+    assert len(thresholds) > 2 * 255
+    on_thresholds = thresholds[np.isfinite(thresholds), None]
+    assert_matches_the_trees_one_by_one(model.ensemble_, np.vstack([X, on_thresholds]))
+
+
+@pytest.mark.parametrize("weak_learner", [None, DecisionTreeRegressor(max_depth=1)])
+@pytest.mark.parametrize("convert", [np.asarray, sparse.csr_array])
+def test_infinity_is_refused_even_where_no_tree_looks(weak_learner, convert):
+    X, y = problem(2, n_rows=9000)
+    X = np.nan_to_num(X)
+    model = GradientBoostingClassifier(weak_learner, n_estimators=1).fit(X, y)
+    X[-1, -1] = -np.inf
+    for method in (model.predict, model.staged_predict):
+        with pytest.raises(ValueError, match="Input X contains infinity"):
+            method(convert(X))
 
 
 def test_too_few_features_or_columns_are_refused():

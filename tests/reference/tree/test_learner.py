@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from boostlab.reference.tree.learner import TreeLearner, TreeSettings
+from boostlab.reference.tree.tree import Tree
 from tests.reference.tree.brute_force import BruteForceTree, Classes, Gradients
 
 # name: rows, settings. Between them they reach large and small nodes, and narrow and wide codes.
@@ -77,7 +78,8 @@ def test_newton_tree_is_the_brute_force_tree(shape, messy, l2):
     truth = BruteForceTree(X, Gradients(gradients, hessians, l2), settings, rows)
     learner = TreeLearner(X, replace(settings, l2_regularization=l2))
     learner.newton_tree(gradients[::-1].copy(), hessians)  # must leave nothing behind
-    tree, leaves = learner.newton_tree(gradients, hessians, rows)
+    grown = learner.newton_tree(gradients, hessians, rows)
+    tree, leaves = Tree(grown.nodes, grown.steps, grown.depth), grown.leaves
     assert_allclose(tree.predict(probes), truth.predict(probes), atol=1e-9)
     assert_allclose(tree.importances(X.shape[1]), truth.gains, atol=1e-7)
     assert_array_equal(leaves, tree.apply(X))

@@ -88,10 +88,10 @@ class AdaBoostRegressor(BoostedRegressor):
     _usual_depth = 3
 
     def predict(self, X: ArrayLike) -> Floats:
-        return self._in_batches(lambda batch: self._medians(batch)[:, -1].copy(), X)
+        return self._in_batches(lambda batch: self._medians(batch)[:, -1].copy(), self._features(X))
 
     def staged_predict(self, X: ArrayLike) -> Iterator[Floats]:
-        return iter(self._in_batches(self._medians, X).T)
+        return iter(self._in_batches(self._medians, self._features(X)).T)
 
     def _medians(self, X: Features) -> Floats:
         predictions = [term.hypothesis.predict(X) for (term,) in self.ensemble_.rounds]

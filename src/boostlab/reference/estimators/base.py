@@ -104,14 +104,14 @@ class WeakLearnerUser(BaseEstimator):
         return Training(X, self._encode_target(y), weights, rng, kept)
 
     def _encode_target(self, y: Array) -> Array:
-        return y.astype(float)
+        return np.ascontiguousarray(y, float)
 
-    def _features(self, X: ArrayLike) -> Features:
+    def _features(self, X: ArrayLike, **checks: Any) -> Features:
         check_is_fitted(self)
-        return self._checked_features(X)
+        return self._checked_features(X, **checks)
 
-    def _checked_features(self, X: ArrayLike) -> Features:
-        return validate_data(self, X, reset=False, **_FEATURE_FORMAT)
+    def _checked_features(self, X: ArrayLike, **checks: Any) -> Features:
+        return validate_data(self, X, reset=False, **_FEATURE_FORMAT | checks)
 
     def _tree_learner(self, data: Training, n_threads: int, **settings: Any) -> TreeLearner:
         depth: Any = self.max_depth
@@ -219,7 +219,7 @@ class Booster(WeakLearnerUser):
         history = []
         with suppress(GeneratorExit):
             for this in islice(rounds, n_rounds):
-                history.append(this._replace(weights=None))
+                history.append((this.terms, this.reach, this.error, this.alpha, this.normaliser))
                 yield this
         if not history:
             raise ValueError(
@@ -228,26 +228,27 @@ class Booster(WeakLearnerUser):
                 "larger weak learner."
             )
         self.n_estimators_ = self._rounds_to_keep(len(history))
-        terms, reaches, _, *statistics = zip(*history[: self.n_estimators_], strict=True)
+        terms, reaches, *statistics = zip(*history[: self.n_estimators_], strict=True)
         self.estimator_errors_, self.estimator_weights_, self.normalisers_ = map(
             np.array, statistics
         )
         self._total_reach = np.cumsum(reaches)
         self.ensemble_ = Ensemble(start, list(terms))
 
-    def _in_batches(self, function: Callable[[Features], Floats], X: ArrayLike) -> Floats:
-        features = self._features(X)
+    def _in_batches(self, function: Callable[[Features], Floats], features: Features) -> Floats:
         n_rows = features.shape[0]
         if n_rows <= _ROWS_A_BATCH:
             return function(features)
         n_threads = effective_n_jobs(self.n_jobs)
         n_batches = n_threads * math.ceil(n_rows / n_threads / _ROWS_A_BATCH)
+        batches = gen_batches(n_rows, math.ceil(n_rows / n_batches))
         with ThreadPoolExecutor(n_threads) as pool:
-            batches = gen_batches(n_rows, math.ceil(n_rows / n_batches))
-            return np.concatenate(list(pool.map(lambda rows: function(features[rows]), batches)))
+            map_batches = pool.map if n_threads > 1 else map
+            return np.concatenate([*map_batches(lambda rows: function(features[rows]), batches)])
 
     def _scores(self, X: ArrayLike) -> Floats:
-        return self._in_batches(lambda batch: self.ensemble_.scores(batch), X)
+        features = self._features(X, ensure_all_finite=False)  # the ensemble sees to that
+        return self._in_batches(self.ensemble_.scores, features)
 
     def _staged_scores(self, X: ArrayLike) -> Iterator[Floats]:
         features = self._features(X)

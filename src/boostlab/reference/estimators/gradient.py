@@ -1,7 +1,7 @@
 """Gradient boosting for classes and for numbers."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
@@ -16,7 +16,7 @@ from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from boostlab.reference import losses
 from boostlab.reference.arrays import Array, Floats
 from boostlab.reference.early_stopping import until_stale
-from boostlab.reference.ensemble import Ensemble, Fit, Round
+from boostlab.reference.ensemble import Ensemble, Round
 from boostlab.reference.estimators.base import Booster, Training
 from boostlab.reference.estimators.checks import (
     check_count,
@@ -30,7 +30,7 @@ from boostlab.reference.estimators.prediction import (
     BoostedRegressor,
     from_log_odds,
 )
-from boostlab.reference.gradient import RegressorStep, State, TreeStep, gradient_boost
+from boostlab.reference.gradient import RegressorStep, Step, TreeStep, gradient_boost
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -119,7 +119,7 @@ class GradientBoosting(Booster):
             raise ValueError("step='newton' needs a loss with a hessian(y, score) method.")
         return losses.UserLoss(self.loss)
 
-    def _step(self, data: Training) -> Callable[[State], list[Fit]]:
+    def _step(self, data: Training) -> Step:
         newton, rate = self.step == "newton", check_number(self.learning_rate, "learning_rate", 0)
         if self.estimator is not None:
             # Rows of equal weight need no resampling, even for an estimator that takes no weights.
@@ -201,6 +201,11 @@ class GradientBoostingClassifier(BoostedClassifier, GradientBoosting):
             self._require_two_classes(f"loss={self.loss!r}")
         self._log_odds_per_score = 2 if self.loss == "exponential" else 1
         return super()._loss()
+
+    def _encode_target(self, y: Array) -> Array:
+        classes = super()._encode_target(y)
+        is_ours = isinstance(self.loss, str)  # a user's loss might overflow a small integer
+        return classes.astype(np.min_scalar_type(-2 * self.n_classes_)) if is_ours else classes
 
     def _known_target(self, y: ArrayLike) -> Array:
         return self._classes_of(y)

@@ -27,13 +27,13 @@ class LabelledClassifier(ClassifierMixin):
 
     def _encode_target(self, y: Array) -> Array:
         check_classification_targets(y)
-        self.classes_, classes = np.unique(y, return_inverse=True)
+        self.classes_ = np.unique(y)
         self.n_classes_ = len(self.classes_)
         if self.n_classes_ < 2:
             raise ValueError(
                 f"y has only one class, {self.classes_.item()!r}; at least two are needed."
             )
-        return classes
+        return np.searchsorted(self.classes_, y)
 
     def _classes_of(self, y: ArrayLike) -> Integers:
         labels, positions = np.unique(column_or_1d(y), return_inverse=True)

@@ -1,26 +1,109 @@
-"""Turn a feature's values into small integer codes: its bins from 0, then one for missing."""
+"""Turn each feature's values into small integer codes: its bins from 0, then one for missing."""
+
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from boostlab.reference.arrays import Array, Floats
+from boostlab.reference.arrays import Features, Floats, Integers
 from boostlab.reference.compiled import kernel, part
 from boostlab.reference.instructions import add_in_any_order
+from boostlab.reference.tree.columns import ColumnReader, Columns
 
 _VALUES_IN_STEP = 256
 
 
-def find_edges(values: Floats, weights: Floats | None, max_bins: int | None) -> Floats:
-    """The upper edge of each bin: midway between two training values, and infinity for the last."""
-    if weights is None:
-        ordered, mass = np.sort(np.asarray(values, float)), np.ones(len(values))
-    else:
-        order = values.argsort()
-        ordered, mass = np.asarray(values, float)[order], np.asarray(weights, float)[order]
-    n_bins = _place_edges(ordered, mass, int(max_bins or len(values)))
-    return np.append(ordered[: n_bins - 1], np.inf)
+class Binned(NamedTuple):
+    codes: Integers  # features x rows
+    sizes: Integers  # by feature: the number of codes
+    common: Integers  # by feature: a code that most rows share, if any does
+    # Feature after feature, each code's largest value: midway between two training values, then
+    # infinity for the last bin and NaN for missing.
+    edges: Floats
+
+
+def bin_features(
+    X: Features,
+    weights: Floats | None,
+    max_bins: int | None,
+    map_groups: Callable[..., Iterable[Any]] = map,
+) -> Binned:
+    (n_rows, n_features), reader = X.shape, ColumnReader(X)
+    max_bins = int(min(max_bins or n_rows, n_rows))
+    codes: Integers = np.empty((n_features, n_rows), np.uint8 if max_bins < 256 else np.uint32)
+    sizes, common = np.empty((2, n_features), np.int64)
+    total_mass = float(n_rows if weights is None else weights.sum())
+
+    def bin_group(group: slice) -> Floats:
+        columns = reader.read(group)
+        edges = np.empty(np.minimum(np.diff(columns.starts), max_bins).sum() + len(columns.starts))
+        binned = Binned(codes[group], sizes[group], common[group], edges)
+        lows = np.empty(_VALUES_IN_STEP, np.uint64)
+        _bin_columns(columns, *_in_order(columns, weights), total_mass, max_bins, binned, lows)
+        return edges[: sizes[group].sum()]
+
+    return Binned(codes, sizes, common, np.concatenate([*map_groups(bin_group, reader.groups())]))
+
+
+def _in_order(columns: Columns, weights: Floats | None) -> tuple[Floats, Floats]:
+    """Each feature's list sorted, and the weight of each value."""
+    stretches = pairwise(columns.starts.tolist())
+    if weights is not None:
+        order = np.concatenate([a + columns.values[a:b].argsort() for a, b in stretches])
+        return columns.values[order], np.asarray(weights, float)[columns.rows[order]]
+    ordered = columns.values.copy()
+    for start, stop in stretches:
+        ordered[start:stop].sort()
+    return ordered, np.ones(len(ordered))
 
 
 @kernel
+def _bin_columns(
+    columns: Columns,
+    ordered: Floats,
+    masses: Floats,
+    total_mass: float,
+    max_bins: int,
+    binned: Binned,
+    lows: Integers,
+) -> None:
+    first_edge = 0
+    for feature in range(len(binned.codes)):
+        start, stop = columns.starts[feature], columns.starts[feature + 1]
+        values, mass, usual = ordered[start:stop], masses[start:stop], columns.values[stop - 1]
+        _add_rows_left_out(values, mass, usual, total_mass)
+        n_bins = _place_edges(values, mass, max_bins)
+        edges = binned.edges[first_edge : first_edge + n_bins + 1]
+        for i in range(n_bins - 1):
+            edges[i] = values[i]
+        edges[n_bins - 1], edges[n_bins] = np.inf, np.nan
+        first_edge += len(edges)
+
+        search_in_step(columns.values[stop - 1 : stop], edges, lows)
+        binned.sizes[feature], binned.common[feature] = len(edges), lows[0]
+        codes, common = binned.codes[feature], lows[0]
+        for row in range(len(codes)):
+            codes[row] = common
+        for first in range(start, stop - 1, len(lows)):
+            block = columns.values[first : min(first + len(lows), stop - 1)]
+            search_in_step(block, edges, lows)
+            rows = columns.rows[first:]
+            for i in range(len(block)):
+                codes[rows[i]] = lows[i]
+
+
+@part
+def _add_rows_left_out(values: Floats, mass: Floats, usual: float, total_mass: float) -> None:
+    listed, n_below = 0.0, 0
+    for i in range(len(values)):
+        listed = add_in_any_order(listed, mass[i])
+        n_below += values[i] < usual
+    if not np.isnan(usual):
+        mass[n_below] = max(mass[n_below] + (total_mass - listed), 0.0)
+
+
+@part
 def _place_edges(values: Floats, mass: Floats, max_bins: int) -> int:
     """Overwrite sorted values with the edges between bins of about equal mass; count the bins."""
     n_distinct = _merge_equal(values, mass)
@@ -72,23 +155,17 @@ def _mass_of_a_bin(mass: Floats, n_bins: int) -> tuple[float, float]:
         share, n_heavy = light / (n_bins - n_above), n_above
 
 
-def encode(values: Floats, edges: Floats, codes: Array) -> None:
-    """Write each value's code."""
-    _search_in_step(values, edges, codes, np.empty(_VALUES_IN_STEP, np.uint64))
-
-
-@kernel
-def _search_in_step(values: Floats, edges: Floats, codes: Array, lows: Array) -> None:
+@part
+def search_in_step(values: Floats, edges: Floats, codes: Integers) -> None:
     """A binary search without branches, for many values at once so that none waits on memory."""
-    for start in range(0, len(values), len(lows)):
-        block, block_codes = values[start : start + len(lows)], codes[start:]
-        lows[:] = 0
-        size = len(edges)
-        while size > 1:
-            half = size // 2
-            middles = edges[half - 1 :]
-            for i in range(len(block)):
-                lows[i] += np.uint64(half) * np.uint64(middles[lows[i]] < block[i])
-            size -= half
-        for i in range(len(block)):
-            block_codes[i] = np.uint64(len(edges)) if np.isnan(block[i]) else lows[i]
+    size = n_bins = len(edges) - 1
+    for i in range(len(values)):
+        codes[i] = 0
+    while size > 1:
+        half = size // 2
+        middles = edges[half - 1 :]
+        for i in range(len(values)):
+            codes[i] += np.uint64(half) * np.uint64(middles[codes[i]] < values[i])
+        size -= half
+    for i in range(len(values)):
+        codes[i] += np.uint64(n_bins) * np.uint64(np.isnan(values[i]))

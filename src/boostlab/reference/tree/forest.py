@@ -2,24 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from boostlab.reference.arrays import Array, Floats, Integers
 from boostlab.reference.compiled import kernel, part
-from boostlab.reference.tree.tree import (
-    NODE,
-    ROWS_IN_STEP,
-    Tree,
-    descend,
-    has_nan,
-    require_features,
-)
+from boostlab.reference.tree.sweep import MOST_NODES, Channels, encode, make_channels, sweep
+from boostlab.reference.tree.tree import NODE, Tree, descend, require_features
 
 _CELLS_A_BATCH = 2**15  # of X, which stay in the cache while every tree visits them
 _CELLS_A_CHUNK = 2**19  # of staged scores, which are computed several rounds at a time
-_SPLITS_A_LEVEL = 6  # sweeping this many splits takes as long as descending one level
+_ROWS_IN_STEP = 256  # a batch is a multiple of this
+_FEWEST_TO_SWEEP = 32  # rows
+_LEVELS_A_CHANNEL = 2  # coding a value takes as long as descending this many
 _ENTRY = np.dtype(
     [(name, np.int64) for name in ("node", "n_nodes", "value", "depth", "column", "width")]
     + [("weight", np.float64)]
@@ -37,10 +33,23 @@ class Member(NamedTuple):
     column: int | None
 
 
-class _Scratch(NamedTuple):
-    columns: Floats  # features x a batch's rows, each copied when it is first needed
-    copied: Array  # by feature
+class _Packed(NamedTuple):
+    nodes: Array
+    values: Floats
+    entries: Array  # by tree
+    channels: Channels
+
+
+class _Rows(NamedTuple):
+    """The rows to predict for, and what the first visit learns of each batch of them."""
+
+    X: Floats
+    codes: Integers  # batches x channels x a batch's rows; with no channels, no tree is swept
+    has_nan: Array  # by batch
+    values: Floats  # this and the rest are scratch space for a batch
+    ranks: Integers
     places: Integers
+    leaves: Integers
 
 
 class Forest:
@@ -54,35 +63,47 @@ class Forest:
                 raise ValueError(f"A tree adds to a column that is not one of the {n_columns}.")
             entries.append((node, len(tree.nodes), value, 0, column or 0, width, weight))
             node, value = node + len(tree.nodes), value + tree.values.size
-        self._entries = np.array(entries, _ENTRY)
         self._round_starts = np.array([0, *accumulate(map(len, rounds))])
         # NumPy joins plain bytes far faster than records.
-        self._nodes = np.concatenate([m.tree.nodes.view(np.uint8) for m in members]).view(NODE)
-        self._values = np.concatenate([m.tree.values.ravel() for m in members], dtype=float)
-        _measure_depths(self._nodes, self._entries, np.zeros(node, np.int32))
-        self._n_features = int(self._nodes["feature"].max()) + 1
+        nodes = np.concatenate([m.tree.nodes.view(np.uint8) for m in members]).view(NODE)
+        values = np.concatenate([m.tree.values.ravel() for m in members], dtype=float)
+        _measure_depths(nodes, trees := np.array(entries, _ENTRY), np.zeros(node, np.int32))
+        self._packed = _Packed(nodes, values, trees, _choose_channels(nodes, trees))
+        self._n_features = int(nodes["feature"].max()) + 1
 
     def add_to(self, scores: Floats, X: Floats) -> None:
-        self._add(self._round_starts[[0, -1]], X, scores, np.empty((0, *scores.shape)))
+        no_stages = np.empty((0, *scores.shape))
+        _add_rounds(
+            self._packed, self._round_starts[[0, -1]], self._rows(X), True, scores, no_stages
+        )
 
     def stages(self, scores: Floats, X: Floats) -> Iterator[Floats]:
         """Add to `scores` round by round, and yield a copy after each."""
-        n_rounds = max(1, _CELLS_A_CHUNK // max(1, scores.size))
+        rows, n_rounds = self._rows(X), max(1, _CELLS_A_CHUNK // max(1, scores.size))
         for first in range(0, len(self._round_starts) - 1, n_rounds):
             starts = self._round_starts[first : first + n_rounds + 1]
             stages = np.empty((len(starts) - 1, *scores.shape))
-            self._add(starts, X, scores, stages)
+            _add_rounds(self._packed, starts, rows, first == 0, scores, stages)
             yield from stages
 
-    def _add(self, starts: Integers, X: Floats, scores: Floats, stages: Floats) -> None:
+    def _rows(self, X: Floats) -> _Rows:
         require_features(X, self._n_features)
-        n_blocks = 1 + min(_CELLS_A_BATCH // X.shape[1], len(X)) // ROWS_IN_STEP
-        scratch = _Scratch(
-            np.empty((self._n_features, n_blocks * ROWS_IN_STEP)),
-            np.empty(self._n_features, np.bool_),
-            np.empty(ROWS_IN_STEP, np.uint64),
-        )
-        _add_rounds(self._nodes, self._values, self._entries, starts, X, scores, stages, scratch)
+        size = _ROWS_IN_STEP * (1 + min(_CELLS_A_BATCH // X.shape[1], len(X)) // _ROWS_IN_STEP)
+        n_batches = len(range(0, len(X), size))
+        n_channels = len(self._packed.channels.features) if len(X) >= _FEWEST_TO_SWEEP else 0
+        codes = np.empty((n_batches, n_channels, size), np.uint8)
+        scratch: Any = (np.empty(size, kind) for kind in (float, np.uint64, np.uint8, np.uint32))
+        return _Rows(X, codes, np.empty(n_batches, bool), *scratch)
+
+
+def _choose_channels(nodes: Array, entries: Array) -> Channels:
+    """Those for all the small trees; or none, if descending them is quicker than coding."""
+    is_small, n_nodes = entries["n_nodes"] <= MOST_NODES, entries["n_nodes"]
+    is_split = nodes["left"] + entries["node"].repeat(n_nodes) != np.arange(len(nodes))
+    splits = np.flatnonzero(is_split & is_small.repeat(n_nodes))
+    n_features = np.count_nonzero(np.bincount(nodes["feature"][splits]))
+    pays = entries["depth"][is_small].sum() > _LEVELS_A_CHANNEL * n_features
+    return make_channels(nodes, splits if pays else splits[:0])
 
 
 def _span(classes: Integers) -> tuple[int, int]:
@@ -107,32 +128,25 @@ def _measure_depths(nodes: Array, entries: Array, depths: Integers) -> None:
 
 @kernel
 def _add_rounds(
-    nodes: Array,
-    values: Floats,
-    entries: Array,
-    starts: Integers,
-    X: Floats,
-    scores: Floats,
-    stages: Floats,
-    scratch: _Scratch,
+    forest: _Packed, starts: Integers, rows: _Rows, is_new: bool, scores: Floats, stages: Floats
 ) -> None:
-    batch_size = scratch.columns.shape[1]
-    for first in range(0, len(X), batch_size):
-        batch, stop = X[first : first + batch_size], first + batch_size
-        any_nan = has_nan(batch)
-        scratch.copied[:] = False
+    for b in range(len(rows.codes)):
+        first, stop, codes = b * len(rows.places), (b + 1) * len(rows.places), rows.codes[b]
+        batch = rows.X[first:stop]
+        places, leaves = rows.places[: len(batch)], rows.leaves[: len(batch)]
+        if is_new:
+            rows.has_nan[b] = _survey(batch)
+            encode(forest.channels, batch, codes, rows.values, rows.ranks)
         for t in range(len(starts) - 1):
-            for entry in entries[starts[t] : starts[t + 1]]:
-                tree = nodes[entry.node : entry.node + entry.n_nodes]
-                is_small = entry.n_nodes // 2 <= _SPLITS_A_LEVEL * entry.depth
-                for row in range(0, len(batch), ROWS_IN_STEP):
-                    block = batch[row : row + ROWS_IN_STEP]
-                    places = scratch.places[: len(block)]
-                    if is_small and len(batch) >= 16:
-                        _sweep(tree, batch, row, scratch, places)
-                    else:
-                        descend(tree, entry.depth, block, any_nan, places)
-                    _add_outputs(entry, values[entry.value :], places, scores, first + row)
+            for entry in forest.entries[starts[t] : starts[t + 1]]:
+                tree = forest.nodes[entry.node : entry.node + entry.n_nodes]
+                if len(codes) and len(tree) <= MOST_NODES:
+                    sweep(tree, forest.channels.tests[entry.node :], codes, places)
+                    for i in range(len(places)):
+                        leaves[i] = places[i]
+                else:
+                    descend(tree, entry.depth, batch, rows.has_nan[b], leaves)
+                _add_outputs(entry, forest.values[entry.value :], leaves, scores, first)
             for column in range(len(scores) if len(stages) else 0):
                 stage, current = stages[t, column, first:stop], scores[column, first:stop]
                 for i in range(len(stage)):
@@ -140,34 +154,15 @@ def _add_rounds(
 
 
 @part
-def _sweep(nodes: Array, batch: Floats, row: int, scratch: _Scratch, places: Integers) -> None:
-    """Try every split on every row: more comparisons than a descent, but they vectorise."""
-    places[:] = 0
-    for index in range(len(nodes)):
-        node, here = nodes[index], np.uint64(index)
-        left, threshold, column = (
-            np.uint64(node.left),
-            node.threshold,
-            scratch.columns[node.feature],
-        )
-        if left == here:
-            continue
-        if not scratch.copied[node.feature]:
-            scratch.copied[node.feature] = True
-            for i in range(len(batch)):
-                column[i] = batch[i, node.feature]
-        # The step is multiplied in, since a conditional store is slow on some processors.
-        values, step = column[row:], left - here
-        if node.missing_left:
-            for i in range(len(places)):
-                places[i] += np.uint64(places[i] == here) * (
-                    step + np.uint64(values[i] > threshold)
-                )
-        else:
-            for i in range(len(places)):
-                places[i] += np.uint64(places[i] == here) * (
-                    step + np.uint64(not values[i] <= threshold)
-                )
+def _survey(batch: Floats) -> bool:
+    """Whether any value is NaN. Checking here, as the batch enters the cache, saves a pass."""
+    cells, n_nan, n_infinite = batch.flat, 0, 0
+    for i in range(batch.size):
+        n_nan += np.isnan(cells[i])
+        n_infinite += np.isinf(cells[i])
+    if n_infinite:
+        raise ValueError("Input X contains infinity.")
+    return n_nan > 0
 
 
 @part

@@ -76,20 +76,6 @@ def _grid_scale(total: float) -> float:
 
 
 @part
-def sum_rows(stats: Statistics, rows: Integers, sums: Floats) -> None:
-    for column in range(len(sums)):
-        sums[column] = 0.0
-    total_first = total_weight = 0.0
-    for i in range(len(rows)):
-        first, weight, column, amount = row_sums(stats, rows[i])
-        total_first = add_in_any_order(total_first, first)
-        total_weight = add_in_any_order(total_weight, weight)
-        if column:
-            sums[column] += amount
-    sums[GRADIENT], sums[WEIGHT] = total_first, total_weight
-
-
-@part
 def list_columns(sums: Floats, columns: Integers) -> int:
     """List and count the columns that a node uses. The classes that it lacks cost nothing."""
     n_columns = 0
@@ -100,13 +86,12 @@ def list_columns(sums: Floats, columns: Integers) -> int:
 
 
 @part
-def is_pure(stats: Statistics, rows: Integers, sums: Floats) -> bool:
-    """Whether all rows have one class, or ask for the same step."""
+def are_alike(stats: Statistics, rows: Integers, sums: Floats) -> bool:
+    """Whether these rows all have the class, or ask for the step, of the node with these sums."""
     if stats.by_class:
-        return sums[EXTRA + stats.labels[rows[0]]] == sums[WEIGHT]
-    gradient, weight = stats.pairs[rows[0], GRADIENT], stats.pairs[rows[0], WEIGHT]
+        return len(rows) == 0 or sums[EXTRA + stats.labels[rows[0]]] == sums[WEIGHT]
     for row in rows:
-        mine = stats.pairs[row, GRADIENT] * weight
-        if abs(mine - gradient * stats.pairs[row, WEIGHT]) > 1e-11 * abs(mine):
+        mine = stats.pairs[row, GRADIENT] * sums[WEIGHT]
+        if abs(mine - sums[GRADIENT] * stats.pairs[row, WEIGHT]) > 1e-11 * abs(mine):
             return False
     return True

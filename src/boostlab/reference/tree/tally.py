@@ -1,123 +1,133 @@
-"""Add rows' numbers to their slots: the loops in which a large tree spends most of its time.
+"""Add rows' numbers to their cells: the loops in which a large tree spends most of its time.
 
-A tally is a flat array of `n_slots` cells for each column of the sums. The first two columns are
+A tally is a flat array of `n_cells` for each column of the sums. The first two columns are
 interleaved, so that one instruction adds to both. The grower's is all zeros between uses.
 """
 
 import numpy as np
 
-from boostlab.reference.arrays import Floats, Integers
-from boostlab.reference.compiled import Index, part, pasted, routine
-from boostlab.reference.instructions import add_pair, prefetch
+from boostlab.reference.arrays import Array, Floats, Integers
+from boostlab.reference.compiled import part, pasted, routine
+from boostlab.reference.instructions import add_pair, peek, prefetch
 from boostlab.reference.tree.statistics import EXTRA, Statistics, row_sums
 from boostlab.reference.tree.table import PACK, Table
 
-_ROWS_A_BLOCK = 4096  # stay in the second-level cache, while a word's slots stay in the first
-_AHEAD = 16  # rows between asking for a row's memory and using it
+# Loops ask for a row's memory this many rows before they use it. So whatever array a stretch of
+# rows is cut from must go on, with row numbers, for this far beyond it.
+AHEAD = 64
+_ROWS_A_BLOCK = 4096  # stay in the second-level cache, while a word's cells stay in the first
 
 
 @part
-def locate(column: int, n_slots: int) -> tuple[int, int]:
-    """Where a column begins in a tally, and the step from one slot to the next."""
-    return (column, 2) if column < EXTRA else (column * n_slots, 1)
-
-
-@part
-def add_to_slot(
-    tally: Floats, n_slots: int, slot: int, row: tuple[float, float, int, float]
+def add_to_cell(
+    tally: Floats, n_cells: int, cell: int, row: tuple[float, float, int, float]
 ) -> None:
     first, weight, column, amount = row
-    add_pair(tally, 2 * np.int64(slot), first, weight)
+    add_pair(tally, 2 * np.int64(cell), first, weight)
     if column:
-        tally[column * np.uint64(n_slots) + np.uint64(slot)] += amount
+        tally[column * np.uint64(n_cells) + np.uint64(cell)] += amount
 
 
 @pasted
-def add_rows(tally: Floats, n_slots: int, table: Table, stats: Statistics, rows: Integers) -> None:
-    """Tally all of the rows' slots, but for the sparse features' common ones."""
+def add_rows(tally: Floats, table: Table, stats: Statistics, rows: Integers) -> None:
+    """Tally the rows in all lanes, but for the sparse lanes' common codes."""
     for start in range(0, len(rows), _ROWS_A_BLOCK):
         block = rows[start : start + _ROWS_A_BLOCK]
-        for word in range(table.words.shape[1]):
-            words, offsets = table.words[:, word], table.packed_offsets[word]
-            _add_packed_pairs(tally, words, offsets, stats.pairs, block)
+        for word in range(len(table.packs)):
+            _add_pairs(tally, table.words[word], table.packs[word], stats.pairs, block)
             if stats.width > EXTRA:
-                _add_packed_extras(tally, n_slots, words, offsets, stats, block)
-        for feature in table.singles:
-            codes, offset = table.codes[feature], table.offsets[feature]
-            for row in block:
-                add_to_slot(tally, n_slots, offset + codes[row], row_sums(stats, row))
-    if len(table.sparse):
-        _add_sparse(tally, n_slots, table, stats, rows)
+                _add_extras(
+                    tally, table.n_cells, table.words[word], table.packs[word], stats, block
+                )
+    if len(table.row_starts) > 1:
+        _add_listed(tally, table.n_cells, table.listed, table.row_starts, stats, rows)
 
 
 @routine
-def _add_packed_pairs(
-    tally: Floats, words: Integers, offsets: Integers, pairs: Floats, rows: Integers
+def _add_pairs(tally: Floats, words: Integers, pack: Array, pairs: Floats, rows: Integers) -> None:
+    lanes, n_lanes = _by_lane(tally, pack["first_cells"], 2), pack["n_lanes"]
+    # Each call is compiled for its own constants.
+    if pack["bits"] > 8:
+        _add_pairs_with(lanes, words, pairs, rows, min(n_lanes, 4), pack["bits"], True)
+    elif n_lanes < PACK:
+        _add_pairs_with(lanes, words, pairs, rows, n_lanes, np.uint64(8), True)
+    elif rows[-1] - rows[0] < 2 * len(rows):  # the processor foresees rows as close as these
+        _add_pairs_with(lanes, words, pairs, rows, PACK, np.uint64(8), False)
+    else:
+        _add_pairs_with(lanes, words, pairs, rows, PACK, np.uint64(8), True)
+
+
+@part
+def _add_pairs_with(
+    lanes: tuple[Floats, ...],
+    words: Integers,
+    pairs: Floats,
+    rows: Integers,
+    n_lanes: int,
+    bits: int,
+    fetch_ahead: bool,
 ) -> None:
-    features, cells, last = _by_byte(tally, offsets, 2), pairs.flat, len(rows) - 1
-    codes = words[rows[0]]
+    cells, mask, next_word = pairs.flat, (np.uint64(1) << bits) - np.uint64(1), words[rows[0]]
     for i in range(len(rows)):
-        coming = rows[np.uint64(min(i + _AHEAD, last))]
-        prefetch(words, coming * (words.strides[0] // 8))
-        prefetch(pairs, 2 * coming)
+        if fetch_ahead:
+            prefetch(words, peek(rows, i + AHEAD))
+            prefetch(pairs, 2 * peek(rows, i + AHEAD))
         first, weight = cells[2 * rows[i]], cells[2 * rows[i] + 1]
         # Reading the next row's word before this row's writes keeps it from waiting for them.
-        word, codes = codes, words[rows[np.uint64(min(i + 1, last))]]
+        word, next_word = next_word, words[peek(rows, i + 1)]
         for k in range(PACK):
-            add_pair(features[k], np.uint64(2) * _byte(word, k), first, weight)
+            if k < n_lanes:
+                add_pair(lanes[k], np.uint64(2) * (word & mask), first, weight)
+                word >>= bits
 
 
 @routine
-def _add_packed_extras(
-    tally: Floats,
-    n_slots: int,
-    words: Integers,
-    offsets: Integers,
-    stats: Statistics,
-    rows: Integers,
+def _add_extras(
+    tally: Floats, n_cells: int, words: Integers, pack: Array, stats: Statistics, rows: Integers
 ) -> None:
-    features = _by_byte(tally, offsets, 1)
+    lanes, n_lanes, bits = _by_lane(tally, pack["first_cells"], 1), pack["n_lanes"], pack["bits"]
+    mask = (np.uint64(1) << bits) - np.uint64(1)
     for row in rows:
         word, (_, _, column, amount) = words[row], row_sums(stats, row)
         for k in range(PACK):
-            features[k][column * np.uint64(n_slots) + _byte(word, k)] += amount
+            if k < n_lanes:
+                lanes[k][column * np.uint64(n_cells) + (word & mask)] += amount
+                word >>= bits
 
 
 @pasted
-def _by_byte(tally: Floats, offsets: Integers, step: int) -> tuple[Floats, ...]:
-    """The tally from each packed feature's first slot on. As a tuple it stays in registers."""
+def _by_lane(tally: Floats, first_cells: Integers, step: int) -> tuple[Floats, ...]:
+    """The tally from each lane's first cell on. As a tuple it stays in registers."""
     return (
-        tally[step * offsets[0] :],
-        tally[step * offsets[1] :],
-        tally[step * offsets[2] :],
-        tally[step * offsets[3] :],
-        tally[step * offsets[4] :],
-        tally[step * offsets[5] :],
-        tally[step * offsets[6] :],
-        tally[step * offsets[7] :],
+        tally[step * first_cells[0] :],
+        tally[step * first_cells[1] :],
+        tally[step * first_cells[2] :],
+        tally[step * first_cells[3] :],
+        tally[step * first_cells[4] :],
+        tally[step * first_cells[5] :],
+        tally[step * first_cells[6] :],
+        tally[step * first_cells[7] :],
     )
 
 
-@part
-def _byte(word: int, place: int) -> Index:
-    return (word >> np.uint64(8 * place)) & np.uint64(255)
-
-
 @routine
-def _add_sparse(
-    tally: Floats, n_slots: int, table: Table, stats: Statistics, rows: Integers
+def _add_listed(
+    tally: Floats,
+    n_cells: int,
+    listed: Integers,
+    starts: Integers,
+    stats: Statistics,
+    rows: Integers,
 ) -> None:
-    slots, starts, last = table.slots, table.row_starts, len(rows) - 1
     for i in range(len(rows)):
-        distant = rows[np.uint64(min(i + _AHEAD, last))]
-        prefetch(starts, distant)
-        prefetch(stats.pairs, 2 * distant)
-        prefetch(slots, starts[rows[np.uint64(min(i + _AHEAD // 2, last))]])
+        prefetch(starts, peek(rows, i + AHEAD // 2))
+        prefetch(stats.pairs, 2 * peek(rows, i + AHEAD // 2))
+        prefetch(listed, starts[peek(rows, i + AHEAD // 4)])
         first, weight, column, amount = row_sums(stats, rows[i])
         place, stop = starts[rows[i]], starts[rows[i] + 1]
         while place < stop:  # whole packs, so that the processor can foresee the end
             for k in range(PACK):
-                add_pair(tally, 2 * slots[place + np.uint64(k)], first, weight)
+                add_pair(tally, 2 * listed[place + np.uint64(k)], first, weight)
             for k in range(PACK if column else 0):
-                tally[column * np.uint64(n_slots) + slots[place + np.uint64(k)]] += amount
+                tally[column * np.uint64(n_cells) + listed[place + np.uint64(k)]] += amount
             place += np.uint64(PACK)

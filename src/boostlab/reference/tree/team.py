@@ -1,103 +1,86 @@
-"""Tally a node's rows in shares that any thread can take.
+"""Have threads do a job together, each on its own shard.
 
-While a tree grows, helper threads watch a board. The grower posts shares there and takes them
-itself too, so it never waits for a helper that has not begun. Each thread has a tally of its own.
-Sums are exact, so the tree does not depend on who took which share.
+Helpers watch a board, on which the grower posts jobs. It does its own shard, and then any that no
+helper has claimed, so it never waits for one that is late or absent.
 """
 
-from collections.abc import Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager
-from typing import NamedTuple
 
 import numpy as np
 
-from boostlab.reference.arrays import Floats, Integers
-from boostlab.reference.compiled import kernel, pasted, routine
+from boostlab.reference.arrays import Integers
+from boostlab.reference.compiled import kernel, part, pasted
+from boostlab.reference.held import Held, contents
 from boostlab.reference.instructions import atomic_add, atomic_read, atomic_replace
-from boostlab.reference.tree.histogram import absorb, padded
-from boostlab.reference.tree.statistics import Statistics
-from boostlab.reference.tree.table import Table
-from boostlab.reference.tree.tally import add_rows
+from boostlab.reference.tree.shards import TALLY, Job, Shards, do_job
 
-# The board's cells. The first three count shares since the tree began. The last is one of many:
-# for each thread, what _POSTED was when it last took a share.
-_POSTED, _TAKEN, _FINISHED, _OPEN, _START, _STOP, _N_SHARES, _JOINED = range(8)
-_LEAST_SHARE = 4000  # additions; fewer cost more to hand over than to do
-_SHARES_A_THREAD = 6  # so that a late or slow thread holds up no other
-
-
-class Team(NamedTuple):
-    table: Table
-    stats: Statistics
-    rows: Integers  # ordered so that each node's rows are one stretch
-    tallies: Floats  # by thread; the grower's is first
-    board: Integers  # new for each tree
+# Each thread has a line of the board. The grower's holds the number of jobs posted, whether a tree
+# is growing, and the last job. A helper's holds the last job for which its shard was claimed, the
+# last that the helper itself finished, and whether it is watching.
+_POSTED, _GROWING, _JOB = range(3)
+_CLAIMED, _FINISHED, _WATCHING = range(3)
+_LINE = 16
+WORTH_SHARING = 1000  # rows, or additions; fewer cost more to hand over than to do
+_PATIENCE = 1_000_000  # looks at the board between trees, about a millisecond, before leaving
 
 
 def new_board(n_threads: int) -> Integers:
-    return np.zeros(_JOINED + n_threads, np.int64)
+    return np.zeros((n_threads, _LINE), np.int64)
 
 
-@contextmanager
-def helped(team: Team, pool: Executor) -> Iterator[None]:
-    """Have a helper for each tally but the first watch the board."""
-    # With the board still closed this returns at once, but it keeps compiling in the caller's
-    # thread: a helper could outlive the fit, and a fork would inherit the compiler's lock.
-    _assist(team, 0)
-    try:
-        team.board[_OPEN] = 1
-        for thread in range(1, len(team.tallies)):
-            pool.submit(_assist, team, thread)
-        yield
-    finally:
-        team.board[_OPEN] = 0
+def call_helpers(shards: Held[Shards], board: Integers, pool: Executor) -> None:
+    for thread in range(1, len(board)):
+        if not board[thread, _WATCHING]:
+            # This returns at once, but it keeps compiling in the caller's thread: a helper could
+            # outlive the fit, and a fork would inherit the compiler's lock.
+            _assist(shards, board, thread, 0)
+            board[thread, _WATCHING] = 1
+            pool.submit(_assist, shards, board, thread, _PATIENCE)
+
+
+@part
+def announce(board: Integers, is_growing: bool) -> None:
+    atomic_add(board, _GROWING, 1 if is_growing else -1)
 
 
 @kernel
-def _assist(team: Team, thread: int) -> None:
-    while atomic_read(team.board, _OPEN):
-        if atomic_read(team.board, _TAKEN) < atomic_read(team.board, _POSTED):
-            _take_share(team, thread)
+def _assist(shards: Held[Shards], board: Integers, thread: int, patience: int) -> None:
+    n_idle, seen, tally = 0, 0, contents(shards).tallies[thread]
+    while n_idle < patience:
+        n_idle = 0 if atomic_read(board, _GROWING) else n_idle + 1
+        posted = atomic_read(board, _POSTED)
+        if posted > seen and _claim(board, thread, posted):
+            line = board[0, _JOB:]
+            job = Job(line[0], line[1], line[2], line[3], line[4], line[5])
+            for i in range(len(tally) if job.kind == TALLY else 0):
+                tally[i] = 0.0  # by its owner, into whose cache this brings it
+            do_job(shards, job, thread, thread)
+            atomic_add(board[thread], _FINISHED, posted - board[thread, _FINISHED])
+        seen = posted
+    board[thread, _WATCHING] = 0
+
+
+@part
+def _claim(board: Integers, shard: int, posted: int) -> bool:
+    return atomic_replace(board[shard], _CLAIMED, posted - 1, posted)
 
 
 @pasted
-def tally_rows(team: Team, start: int, stop: int, columns: Integers) -> None:
-    """Add a stretch of the rows to the first tally."""
-    table, tallies, board = team.table, team.tallies, team.board
-    steps_a_row = len(table.codes) - len(table.sparse) + len(table.slots) / len(table.words)
-    steps = int((stop - start) * steps_a_row)
-    # A further tally must earn the passes that clear it and add it to the first.
-    if len(tallies) > 1 and steps > 2 * (_LEAST_SHARE + tallies.shape[1]):
-        n_shares = min(steps // _LEAST_SHARE, _SHARES_A_THREAD * len(tallies))
-        board[_START], board[_STOP], board[_N_SHARES] = start, stop, n_shares
-        atomic_add(board, _POSTED, n_shares)
-        while atomic_read(board, _FINISHED) < board[_POSTED]:
-            _take_share(team, 0)
-        for thread in range(1, len(tallies)):
-            if board[_JOINED + thread] == board[_POSTED]:
-                absorb(tallies[0], tallies[thread], padded(len(table.edges)), columns)
-    else:
-        _tally_stretch(team, 0, start, stop)
+def run(shards: Held[Shards], board: Integers, job: Job, together: bool) -> None:
+    """Do a job on every shard; alone, if it is too small to be worth handing over."""
+    if together:
+        for i in range(len(job)):
+            board[0, _JOB + i] = job[i]
+        atomic_add(board, _POSTED, 1)
+    for shard in range(len(board)):
+        if shard == 0 or not together or _claim(board, shard, board[0, _POSTED]):
+            do_job(shards, job, shard, 0)
+        else:
+            while not has_helped(board, shard):
+                pass
 
 
-@pasted
-def _take_share(team: Team, thread: int) -> None:
-    board, tally = team.board, team.tallies[thread]
-    ticket = atomic_read(board, _TAKEN)
-    if ticket < atomic_read(board, _POSTED) and atomic_replace(board, _TAKEN, ticket, ticket + 1):
-        if thread > 0 and board[_JOINED + thread] != board[_POSTED]:
-            board[_JOINED + thread] = board[_POSTED]
-            for i in range(len(tally)):  # by its owner, into whose cache this brings it
-                tally[i] = 0.0
-        start, size, n_shares = board[_START], board[_STOP] - board[_START], board[_N_SHARES]
-        share = ticket - (board[_POSTED] - n_shares)
-        stop = start + size * (share + 1) // n_shares
-        _tally_stretch(team, thread, start + size * share // n_shares, stop)
-        atomic_add(board, _FINISHED, 1)
-
-
-@routine
-def _tally_stretch(team: Team, thread: int, start: int, stop: int) -> None:
-    n_slots = padded(len(team.table.edges))
-    add_rows(team.tallies[thread], n_slots, team.table, team.stats, team.rows[start:stop])
+@part
+def has_helped(board: Integers, thread: int) -> bool:
+    """With the last job posted. If that was a tally, the thread's own holds its part."""
+    return atomic_read(board[thread], _FINISHED) == board[0, _POSTED]

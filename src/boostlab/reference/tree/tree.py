@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from boostlab.reference.arrays import Array, Features, Floats, Integers
-from boostlab.reference.compiled import kernel, part, routine
+from boostlab.reference.compiled import Index, kernel, part, routine
 
 # A row goes to `left` if its value is at most the threshold, else to `left + 1`.
 # A leaf sends every row to itself, so rows can descend in step, without branches.
@@ -21,7 +21,6 @@ NODE = np.dtype(
     ],
     align=True,
 )
-ROWS_IN_STEP = 128
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +55,13 @@ class Tree:
         return np.bincount(self.nodes["feature"], self.nodes["gain"], n_features)
 
 
+@kernel
+def look_up(values: Array, leaves: Integers, outputs: Array) -> None:
+    """As `values.take(leaves, out=outputs)`, which would first copy the leaves."""
+    for row in range(len(leaves)):
+        outputs[row] = values[leaves[row]]
+
+
 def require_features(X: Floats, n_features: int) -> None:
     if X.ndim != 2 or X.shape[1] < n_features:
         raise ValueError(f"X has shape {X.shape}, but the model reads {n_features} features.")
@@ -63,45 +69,49 @@ def require_features(X: Floats, n_features: int) -> None:
 
 @kernel
 def _find_leaves(nodes: Array, depth: int, X: Floats, leaves: Integers) -> None:
-    for row in range(0, len(X), ROWS_IN_STEP):
-        descend(nodes, depth, X[row : row + ROWS_IN_STEP], True, leaves[row:])
-
-
-@part
-def has_nan(X: Floats) -> bool:
-    found = False
-    for row in range(X.shape[0]):
-        for feature in range(X.shape[1]):
-            found |= np.isnan(X[row, feature])
-    return found
+    descend(nodes, depth, X, True, leaves)
 
 
 @routine
-def descend(nodes: Array, depth: int, block: Floats, any_nan: bool, places: Integers) -> None:
-    """Write the leaves of a few rows. They go down level by level, so none waits for another."""
-    root = nodes[0]
-    values, threshold, left = block[:, root.feature], root.threshold, root.left
-    nan_right = not root.missing_left
-    for i in range(len(block)):
-        places[i] = left + ((values[i] > threshold) | (np.isnan(values[i]) & nan_right))
-    for _ in range(1, depth):
-        if not (
-            _step(nodes, block, True, places) if any_nan else _step(nodes, block, False, places)
-        ):
-            break
+def descend(nodes: Array, depth: int, X: Floats, any_nan: bool, leaves: Integers) -> None:
+    """Write the rows' leaves."""
+    if any_nan:  # each call gets a loop of its own, free of this test
+        _descend_in_eights(nodes, depth, X, True, leaves)
+    else:
+        _descend_in_eights(nodes, depth, X, False, leaves)
 
 
 @part
-def _step(nodes: Array, block: Floats, any_nan: bool, places: Integers) -> bool:
-    """Take each row one level down, and return whether any moved."""
-    moved = np.uint32(0)
-    for i in range(len(block)):
-        node = nodes[places[i]]
-        value = block[i, node.feature]
-        right = value > node.threshold
-        if any_nan:
-            right |= np.isnan(value) & (not node.missing_left)
-        child = np.uint32(node.left + right)
-        moved |= child ^ places[i]
-        places[i] = child
-    return moved != 0
+def _descend_in_eights(
+    nodes: Array, depth: int, X: Floats, any_nan: bool, leaves: Integers
+) -> None:
+    """Eight rows go down side by side, so that none waits for another."""
+    root = np.uint32(0)
+    for row in range(0, len(X), 8):
+        places = (root, root, root, root, root, root, root, root)
+        for _ in range(depth):
+            children = (
+                _child(nodes, places[0], X, row, any_nan),
+                _child(nodes, places[1], X, row + 1, any_nan),
+                _child(nodes, places[2], X, row + 2, any_nan),
+                _child(nodes, places[3], X, row + 3, any_nan),
+                _child(nodes, places[4], X, row + 4, any_nan),
+                _child(nodes, places[5], X, row + 5, any_nan),
+                _child(nodes, places[6], X, row + 6, any_nan),
+                _child(nodes, places[7], X, row + 7, any_nan),
+            )
+            if depth > 8 and children == places:
+                break
+            places = children
+        for i in range(min(8, len(X) - row)):
+            leaves[row + i] = places[i]
+
+
+@part
+def _child(nodes: Array, place: int, X: Floats, row: int, any_nan: bool) -> Index:
+    node = nodes[place]
+    value = X[np.uint64(min(row, len(X) - 1)), node.feature]
+    right = value > node.threshold
+    if any_nan:
+        right |= np.isnan(value) & (not node.missing_left)
+    return np.uint32(node.left + right)
