@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.integer[Any]]
 Array: TypeAlias = NDArray[Any]
-Features: TypeAlias = Any  # rows x features: a float64 array or a SciPy CSC matrix
+Features: TypeAlias = Any  # rows x features: an array of floats or a SciPy CSC matrix
 
 
 def aligned_zeros(shape: tuple[int, ...]) -> Floats:

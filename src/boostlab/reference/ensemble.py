@@ -19,7 +19,7 @@ from boostlab.reference.tree.forest import Forest, Member
 from boostlab.reference.tree.tree import Tree
 
 TIED_SCORES = 1e-11  # classes' scores this close differ by rounding alone
-_MOST_CELLS_TO_FILL = 2**24  # a larger sparse matrix is read a tree at a time
+_MOST_CELLS_TO_FILL = 2**24  # of a sparse matrix; past that it is read a tree at a time
 
 
 class Hypothesis(Protocol):
@@ -116,16 +116,18 @@ class Ensemble:
 
     def staged_scores(self, X: Features) -> Iterator[Floats]:
         """The scores after each round, each for the price of that round alone."""
-        if self._forest is None or (dense := _dense(X)) is None:
+        if not (forest := self._forest_for(X)):
             return (by_row(scores.copy()) for scores in self._accumulate(X))
-        return map(by_row, self._forest.stages(self.start_scores(len(dense)), dense))
+        return map(by_row, forest.stages(self.start_scores(X.shape[0]), X))
 
     def scores(self, X: Features) -> Floats:
         """Refuses infinite values."""
-        if self._forest is None or (dense := _dense(X)) is None:
+        forest = self._forest_for(X)
+        if not forest or sparse.issparse(X):  # a forest checks the values that it reads
             assert_all_finite(X, allow_nan=True, input_name="X")
+        if not forest:
             return by_row(deque(self._accumulate(X), maxlen=1).pop())
-        self._forest.add_to(scores := self.start_scores(len(dense)), dense)
+        forest.add_to(scores := self.start_scores(X.shape[0]), X)
         return by_row(scores)
 
     def start_scores(self, n_rows: int) -> Floats:
@@ -145,11 +147,11 @@ class Ensemble:
         rounds: Any = [[term.as_member(n_columns) for term in terms] for terms in self.rounds]
         return Forest(rounds, n_columns) if any(rounds) and all(map(all, rounds)) else None
 
-
-def _dense(X: Features) -> Floats | None:
-    if not sparse.issparse(X):
-        return np.ascontiguousarray(X, float)
-    return X.astype(float).toarray(order="C") if np.prod(X.shape) <= _MOST_CELLS_TO_FILL else None
+    def _forest_for(self, X: Features) -> Forest | None:
+        if self._forest and sparse.issparse(X):
+            fits = X.shape[0] * len(self._forest.features) <= _MOST_CELLS_TO_FILL
+            return self._forest if fits else None
+        return self._forest
 
 
 def by_row(scores: Floats) -> Floats:

@@ -31,12 +31,6 @@ _TREE_PARAMETERS = (
     *("max_depth", "max_leaf_nodes", "min_samples_leaf", "max_bins"),
     *("criterion", "l2_regularization", "min_child_weight"),
 )
-_FEATURE_FORMAT: dict[str, Any] = {
-    "accept_sparse": "csc",
-    "dtype": np.float64,
-    "order": "C",
-    "ensure_all_finite": "allow-nan",
-}
 
 
 class Training(NamedTuple):
@@ -95,13 +89,20 @@ class WeakLearnerUser(BaseEstimator):
             raise ValueError(
                 f"estimator must be a scikit-learn estimator instance; got {self.estimator!r}."
             )
-        X, y = validate_data(self, X, y, y_numeric=not is_classifier(self), **_FEATURE_FORMAT)
+        X, y = validate_data(self, X, y, y_numeric=not is_classifier(self), **self._format())
         weights = checked_weights(sample_weight, len(y))
         kept = weights > 0
         if not kept.all():
             X, y, weights = X[kept], y[kept], weights[kept]
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
         return Training(X, self._encode_target(y), weights, rng, kept)
+
+    def _format(self) -> dict[str, Any]:
+        """Of the features. Our tree reads floats where they lie, so a large table is not copied."""
+        layout: dict[str, Any] = {"dtype": [np.float64, np.float32]}
+        if self.estimator is not None:
+            layout = {"dtype": np.float64, "order": "C"}
+        return {"accept_sparse": "csc", "ensure_all_finite": "allow-nan", **layout}
 
     def _encode_target(self, y: Array) -> Array:
         return np.ascontiguousarray(y, float)
@@ -111,7 +112,7 @@ class WeakLearnerUser(BaseEstimator):
         return self._checked_features(X, **checks)
 
     def _checked_features(self, X: ArrayLike, **checks: Any) -> Features:
-        return validate_data(self, X, reset=False, **_FEATURE_FORMAT | checks)
+        return validate_data(self, X, reset=False, **self._format() | checks)
 
     def _tree_learner(self, data: Training, n_threads: int, **settings: Any) -> TreeLearner:
         depth: Any = self.max_depth

@@ -34,9 +34,10 @@ class ColumnReader:
             counts = np.diff(self._X.indptr)
             self._usual = np.where(counts < n_rows, 0.0, np.nan)
         else:
-            self._X = np.ascontiguousarray(X, float)
+            self._X = X
             sample = np.sort(self._X[:: n_rows // _SAMPLE + 1], axis=0)
-            self._usual = sample[len(sample) // 2]  # a majority includes the median
+            # A value that most rows share is also their median.
+            self._usual = sample[len(sample) // 2].astype(float)
             counts = np.zeros(n_features, np.int64)
             _count_unusual(self._X, self._usual, counts)
         self._starts = np.append(0, np.cumsum(counts + 1))

@@ -1,12 +1,14 @@
 """Many trees laid end to end, so that one kernel adds up all of their outputs."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from boostlab.reference.arrays import Array, Floats, Integers
+from boostlab.reference.arrays import Array, Features, Floats, Integers
 from boostlab.reference.compiled import kernel, part
 from boostlab.reference.tree.sweep import MOST_NODES, Channels, encode, make_channels, sweep
 from boostlab.reference.tree.tree import NODE, Tree, descend, require_features
@@ -69,31 +71,43 @@ class Forest:
         values = np.concatenate([m.tree.values.ravel() for m in members], dtype=float)
         _measure_depths(nodes, trees := np.array(entries, _ENTRY), np.zeros(node, np.int32))
         self._packed = _Packed(nodes, values, trees, _choose_channels(nodes, trees))
-        self._n_features = int(nodes["feature"].max()) + 1
+        self.features = np.flatnonzero(np.bincount(nodes["feature"]))  # those that it reads
 
-    def add_to(self, scores: Floats, X: Floats) -> None:
+    def add_to(self, scores: Floats, X: Features) -> None:
+        packed, rows = self._prepare(X)
         no_stages = np.empty((0, *scores.shape))
-        _add_rounds(
-            self._packed, self._round_starts[[0, -1]], self._rows(X), True, scores, no_stages
-        )
+        _add_rounds(packed, self._round_starts[[0, -1]], rows, True, scores, no_stages)
 
-    def stages(self, scores: Floats, X: Floats) -> Iterator[Floats]:
+    def stages(self, scores: Floats, X: Features) -> Iterator[Floats]:
         """Add to `scores` round by round, and yield a copy after each."""
-        rows, n_rounds = self._rows(X), max(1, _CELLS_A_CHUNK // max(1, scores.size))
+        packed, rows = self._prepare(X)
+        n_rounds = max(1, _CELLS_A_CHUNK // max(1, scores.size))
         for first in range(0, len(self._round_starts) - 1, n_rounds):
             starts = self._round_starts[first : first + n_rounds + 1]
             stages = np.empty((len(starts) - 1, *scores.shape))
-            _add_rounds(self._packed, starts, rows, first == 0, scores, stages)
+            _add_rounds(packed, starts, rows, first == 0, scores, stages)
             yield from stages
 
-    def _rows(self, X: Floats) -> _Rows:
-        require_features(X, self._n_features)
+    @cached_property
+    def _narrowed(self) -> _Packed:
+        """For a table of only the features that it reads."""
+        nodes, channels = self._packed.nodes.copy(), self._packed.channels
+        nodes["feature"] = self.features.searchsorted(nodes["feature"])
+        channels = channels._replace(features=self.features.searchsorted(channels.features))
+        return self._packed._replace(nodes=nodes, channels=channels)
+
+    def _prepare(self, X: Features) -> tuple[_Packed, _Rows]:
+        require_features(X, self.features[-1] + 1)
+        packed = self._packed
+        if sparse.issparse(X):
+            packed, X = self._narrowed, X[:, self.features].toarray(order="C")
+        X = np.ascontiguousarray(X, float)
         size = _ROWS_IN_STEP * (1 + min(_CELLS_A_BATCH // X.shape[1], len(X)) // _ROWS_IN_STEP)
         n_batches = len(range(0, len(X), size))
         n_channels = len(self._packed.channels.features) if len(X) >= _FEWEST_TO_SWEEP else 0
         codes = np.empty((n_batches, n_channels, size), np.uint8)
         scratch: Any = (np.empty(size, kind) for kind in (float, np.uint64, np.uint8, np.uint32))
-        return _Rows(X, codes, np.empty(n_batches, bool), *scratch)
+        return packed, _Rows(X, codes, np.empty(n_batches, bool), *scratch)
 
 
 def _choose_channels(nodes: Array, entries: Array) -> Channels:
