@@ -47,6 +47,7 @@ _SMALL: list[tuple[str, Shipped | Drawn, Spec]] = [
     ("california", Shipped("california"), _newton(100, max_depth=6)),
     ("letter", Shipped("letter"), _newton(15)),
     ("stumps", Drawn(2_000, 10), _newton(400, max_depth=1)),
+    ("tiny-stumps", Drawn(200, 8), _newton(400, max_depth=1)),
     ("missing", Drawn(20_000, 30, missing=0.2), _newton(50)),
     ("wide", Drawn(2_000, 800), _newton(15, max_depth=4)),
     ("wide-zeros", Drawn(6_000, 800, zero=0.95), _newton(20)),

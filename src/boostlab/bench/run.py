@@ -20,8 +20,8 @@ from boostlab.pipeline.provenance import hardware
 from boostlab.pipeline.settings import SMOKE_LABEL
 
 SCALES = {
-    "standard": (STANDARD, ("memory", "compile"), Effort(3, 15, 0.6, 10_000)),
-    "smoke": (SMOKE, (), Effort(1, 1, 0.0, 200)),
+    "standard": (STANDARD, ("memory", "compile"), Effort(3, 15, 0.6, 10_000, 10)),
+    "smoke": (SMOKE, (), Effort(1, 1, 0.0, 200, 1)),
 }
 _CAVEATS = {"smoke": SMOKE_LABEL, "partial": "partial run: only some cases"}
 

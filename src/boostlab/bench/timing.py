@@ -22,6 +22,7 @@ class Effort(NamedTuple):
     most_repeats: int
     seconds: float  # repeats beyond the least go on for this long
     batch_rows: int  # to predict; the held-out rows are cut or repeated to this many
+    n_orders: int  # of the columns, over which a loss that hangs on ties is averaged
 
 
 def time_case(case: Case, effort: Effort) -> Iterator[dict[str, Any]]:
@@ -47,7 +48,10 @@ def time_case(case: Case, effort: Effort) -> Iterator[dict[str, Any]]:
         "staged": _take_turns({engine: job for engine, (_, job) in stagers.items()}, brief)[0],
     }
     for engine in engines:
-        loss = held_out_loss(case, problem, models[engine])
+        losses = [held_out_loss(case, problem, models[engine])]
+        for order in _other_orders(case, problem, effort):
+            refitted = ways[engine][1](case.spec, order, case.threads)
+            losses.append(held_out_loss(case, order, refitted))
         for work, by_engine in times.items():
             yield _describe(case, problem) | {
                 "work": work,
@@ -57,7 +61,7 @@ def time_case(case: Case, effort: Effort) -> Iterator[dict[str, Any]]:
                 "fastest": min(by_engine[engine]),
                 "slowest": max(by_engine[engine]),
                 "repeats": len(by_engine[engine]),
-                "held_out_loss": loss,
+                "held_out_loss": np.mean(losses),
             }
 
 
@@ -80,6 +84,19 @@ def held_out_loss(case: Case, problem: Problem, model: Fitted) -> float:
     name = case.spec.loss_name(problem.n_classes)
     loss = named_loss("absolute_error" if name == "huber" else name, problem.n_classes)
     return float(loss.values(problem.y_test, np.atleast_2d(scores.T)).mean())
+
+
+def _other_orders(case: Case, problem: Problem, effort: Effort) -> Iterator[Problem]:
+    """The problem with its columns shuffled, if its trees are grown until their leaves are pure.
+
+    Their small nodes tie on many features, and how those ties fall moves an error rate by several
+    percent of itself.
+    """
+    is_unlimited = case.spec.max_depth is None and case.spec.max_leaf_nodes is None
+    rng = np.random.default_rng(0)
+    for _ in range(effort.n_orders - 1 if is_unlimited else 0):
+        columns = rng.permutation(problem.X.shape[1])
+        yield problem._replace(X=problem.X[:, columns], X_test=problem.X_test[:, columns])
 
 
 def _errors(
