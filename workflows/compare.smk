@@ -27,7 +27,7 @@ for title, (step, job) in COMPARE.jobs.items():
             mem_mb=2000,
             runtime=30,
         params:
-            run=shlex.join([*session.JOB[:-1], "boostlab.compare.study", step]),
+            run=f"{RUN} boostlab.compare.study.{step}",
             request=lambda wildcards, job=job: job.request,
         shell:
             "{params.run} {params.request:q} 2> {log:q}"

@@ -1,4 +1,7 @@
-"""`python -m boostlab.pipeline JOB [JSON]` runs one job. It is for the workflow, not for users."""
+"""`python -m boostlab.pipeline JOB [JSON]` runs one job. It is for the workflow, not for users.
+
+JOB is a module of this package, or any other by its full name.
+"""
 
 import gc
 import json
@@ -12,7 +15,7 @@ job, request = [*sys.argv[1:], "{}"][:2]
 if job in ("fit", "judge", "draw", "gather", "precompile"):
     gc.disable()
 try:
-    import_module(f"boostlab.pipeline.{job}").main(**json.loads(request))
+    import_module(job if "." in job else f"{__package__}.{job}").main(**json.loads(request))
 except (BoostlabError, OSError) as error:
     print(error, file=sys.stderr)
     sys.exit(JOB_GAVE_UP)

@@ -10,6 +10,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from boostlab.errors import BoostlabError
+
 PACKAGE = Path(__file__).parents[1]
 
 
@@ -22,6 +24,12 @@ def code_digest(modules: Iterable[str], prose: bool = False) -> str:
     docstrings only with `prose`."""
     ours, _ = dependencies(tuple(modules))
     return digest([(name, _fingerprint(_read(name), prose)) for name in ours])
+
+
+def require_unchanged(before: str, now: str) -> None:
+    """A result made partly by other code must not be stored under the old code's digest."""
+    if now != before:
+        raise BoostlabError("The code changed during the run; run the same command again.")
 
 
 def library_versions(modules: Iterable[str]) -> dict[str, str]:

@@ -11,9 +11,9 @@ import pandas as pd
 from boostlab.claims import load_claim
 from boostlab.engines.registry import engine_module, is_own, load_engine
 from boostlab.engines.spec import Unsupported
-from boostlab.errors import BoostlabError, in_one_line
+from boostlab.errors import in_one_line
 from boostlab.pipeline import selection
-from boostlab.pipeline.digest import code_digest
+from boostlab.pipeline.digest import code_digest, require_unchanged
 from boostlab.pipeline.engine_digest import outside_code
 from boostlab.pipeline.files import write_trial
 from boostlab.pipeline.provenance import hardware
@@ -37,8 +37,7 @@ def main(trial: dict[str, Any], path: str, table: UserTable | None, base: str) -
     except (Exception, SystemExit) as error:
         traceback.print_exc()
         outcome = {"failure": f"The trial with {engine} failed. {in_one_line(error)}"}
-    if code_digest(trial["modules"]) != trial["code"] or (
-        not is_own(engine) and outside_code(engine_module(engine))[0] != trial["engine_code"]
-    ):
-        raise BoostlabError("The code changed during the run; run the same command again.")
+    require_unchanged(trial["code"], code_digest(trial["modules"]))
+    if not is_own(engine):
+        require_unchanged(trial["engine_code"], outside_code(engine_module(engine))[0])
     write_trial(measured, trial | outcome | {"hardware": hardware()}, Path(path))

@@ -11,5 +11,5 @@ from boostlab.trials.rows import Rows
 
 def standardised(train: Rows, *others: Rows) -> list[Rows]:
     """With the training rows' means in place of missing values, and then in their z-scores."""
-    scaler = make_pipeline(SimpleImputer(), StandardScaler()).fit(train.X)
+    scaler = make_pipeline(SimpleImputer(keep_empty_features=True), StandardScaler()).fit(train.X)
     return [replace(rows, X=scaler.transform(rows.X)) for rows in (train, *others)]

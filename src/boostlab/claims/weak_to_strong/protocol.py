@@ -4,10 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from boostlab.engines.spec import Spec
 from boostlab.reference.api import AdaBoostClassifier
@@ -16,6 +13,7 @@ from boostlab.reference.ensemble import predicted_classes
 from boostlab.trials.measures import error, two_groups
 from boostlab.trials.rows import Rows
 from boostlab.trials.sampling import FixedSplit
+from boostlab.trials.scaling import standardised
 from boostlab.trials.trial import Experiment, Trial, at, checkpoints
 
 ROUNDS, COMMITTEE = 100, 20
@@ -60,8 +58,7 @@ def prepared(trial: Trial) -> list[Rows]:
     train, test = (two_groups(rows, trial.n_classes) for rows in (trial.train, trial.test))
     by_class = np.lexsort([trial.rng.permutation(len(train)), train.y])
     known, unlabelled = train.take(by_class[::2]), train.take(by_class[1::2])
-    scaler = make_pipeline(SimpleImputer(keep_empty_features=True), StandardScaler()).fit(known.X)
-    return [replace(rows, X=scaler.transform(rows.X)) for rows in (known, unlabelled, test)]
+    return standardised(known, unlabelled, test)
 
 
 def student(trial: Trial, spec: Spec, rows: Rows, X: Floats) -> Iterator[Floats]:

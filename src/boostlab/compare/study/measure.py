@@ -15,7 +15,7 @@ from boostlab.compare.splits import TableSplits, splits_of
 from boostlab.compare.walk import walk
 from boostlab.data import shipped
 from boostlab.errors import BoostlabError
-from boostlab.pipeline.digest import code_digest
+from boostlab.pipeline.digest import code_digest, require_unchanged
 from boostlab.pipeline.files import write_trial
 from boostlab.pipeline.provenance import hardware
 
@@ -26,8 +26,7 @@ def main(tasks: dict[str, dict[str, Any]]) -> None:
             load_library(name)  # the limit on threads reaches only what is loaded
         with threadpool_limits(1):
             table = _measure(task)
-        if code_digest(task["modules"]) != task["code"]:
-            raise BoostlabError("The code changed during the run; run the same command again.")
+        require_unchanged(task["code"], code_digest(task["modules"]))
         write_trial(table, task | {"hardware": hardware()}, Path(path))
 
 
