@@ -27,7 +27,7 @@ def assert_same(first, second):
 def test_a_code_counts_the_edges_below_its_value(max_bins, values_a_group, monkeypatch):
     monkeypatch.setattr(columns, "_VALUES_A_GROUP", values_a_group)
     X = table()
-    binned = bin_features(X, None, max_bins)
+    binned = bin_features(X, None, max_bins, n_threads=2)
     by_feature = np.split(binned.edges, binned.sizes.cumsum()[:-1])
     for values, edges, codes in zip(X.T, by_feature, binned.codes, strict=True):
         assert_array_equal(codes, np.searchsorted(edges, values))  # NaN sorts last

@@ -1,12 +1,13 @@
 """Turn each feature's values into small integer codes: its bins from 0, then one for missing."""
 
-from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import Any, NamedTuple
+from queue import SimpleQueue
+from typing import NamedTuple
 
 import numpy as np
 
-from boostlab.reference.arrays import Features, Floats, Integers
+from boostlab.reference.arrays import Array, Features, Floats, Integers
 from boostlab.reference.compiled import kernel, part
 from boostlab.reference.instructions import add_in_any_order
 from boostlab.reference.tree.columns import ColumnReader, Columns
@@ -24,10 +25,7 @@ class Binned(NamedTuple):
 
 
 def bin_features(
-    X: Features,
-    weights: Floats | None,
-    max_bins: int | None,
-    map_groups: Callable[..., Iterable[Any]] = map,
+    X: Features, weights: Floats | None, max_bins: int | None, n_threads: int = 1
 ) -> Binned:
     (n_rows, n_features), reader = X.shape, ColumnReader(X)
     max_bins = int(min(max_bins or n_rows, n_rows))
@@ -35,27 +33,42 @@ def bin_features(
     sizes, common = np.empty((2, n_features), np.int64)
     total_mass = float(n_rows if weights is None else weights.sum())
 
+    # This thread allocates for the others, since memory that they freed would be of no use to it.
+    spare: SimpleQueue[list[Array]] = SimpleQueue()
+    for _ in range(n_threads := min(n_threads, len(reader.groups))):
+        spare.put([np.empty(reader.most_values, kind) for kind in (float, np.uint32, float, float)])
+
     def bin_group(group: slice) -> Floats:
-        columns = reader.read(group)
-        edges = np.empty(np.minimum(np.diff(columns.starts), max_bins).sum() + len(columns.starts))
-        binned = Binned(codes[group], sizes[group], common[group], edges)
-        lows = np.empty(_VALUES_IN_STEP, np.uint64)
-        _bin_columns(columns, *_in_order(columns, weights), total_mass, max_bins, binned, lows)
-        return edges[: sizes[group].sum()]
+        scratch = spare.get()
+        try:
+            columns = reader.read(group, *scratch[:2])
+            ordered, masses = (array[: len(columns.values)] for array in scratch[2:])
+            _put_in_order(columns, weights, ordered, masses)
+            edges = np.empty(np.minimum(np.diff(columns.starts) + 1, max_bins + 1).sum())
+            binned = Binned(codes[group], sizes[group], common[group], edges)
+            lows = np.empty(_VALUES_IN_STEP, np.uint64)
+            _bin_columns(columns, ordered, masses, total_mass, max_bins, binned, lows)
+            return edges[: sizes[group].sum()]
+        finally:
+            spare.put(scratch)
 
-    return Binned(codes, sizes, common, np.concatenate([*map_groups(bin_group, reader.groups())]))
+    with ThreadPoolExecutor(n_threads) as pool:
+        edges = list((pool.map if n_threads > 1 else map)(bin_group, reader.groups))
+    return Binned(codes, sizes, common, np.concatenate(edges))
 
 
-def _in_order(columns: Columns, weights: Floats | None) -> tuple[Floats, Floats]:
-    """Each feature's list sorted, and the weight of each value."""
-    stretches = pairwise(columns.starts.tolist())
-    if weights is not None:
-        order = np.concatenate([a + columns.values[a:b].argsort() for a, b in stretches])
-        return columns.values[order], np.asarray(weights, float)[columns.rows[order]]
-    ordered = columns.values.copy()
-    for start, stop in stretches:
-        ordered[start:stop].sort()
-    return ordered, np.ones(len(ordered))
+def _put_in_order(
+    columns: Columns, weights: Floats | None, ordered: Floats, masses: Floats
+) -> None:
+    """Write each feature's list sorted, and the weight of each value."""
+    ordered[:], masses[:] = columns.values, 1.0
+    for start, stop in pairwise(columns.starts.tolist()):
+        values = ordered[start:stop]
+        if weights is None:
+            values.sort()
+        else:
+            order = values.argsort()
+            values[:], masses[start:stop] = values[order], weights[columns.rows[start:stop][order]]
 
 
 @kernel

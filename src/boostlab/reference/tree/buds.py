@@ -16,8 +16,8 @@ from boostlab.reference.tree.workspace import Workspace
 
 
 @pasted
-def build_histogram(shards: Held[Shards], work: Workspace, node: int, parents: int) -> None:
-    """Also takes it off the histogram numbered `parents`, unless that is 0."""
+def build_histogram(shards: Held[Shards], work: Workspace, node: int, inherited: int) -> None:
+    """Unless `inherited` is 0, also takes it off the parent's histogram, which has that number."""
     table, tallies = contents(shards).table, contents(shards).tallies
     bud, sums, tally, index = work.buds[node], work.sums[node], tallies[0], 1
     while work.in_use[index]:
@@ -35,7 +35,7 @@ def build_histogram(shards: Held[Shards], work: Workspace, node: int, parents: i
 
     unbundle(tally, table, columns)
     fill_common_slots(tally, table, columns, sums)
-    parent = work.histograms[parents][: len(sums) if parents else 0]
+    parent = work.histograms[inherited][: len(sums) if inherited else 0]
     accumulate(tally, table.n_cells, table.offsets, columns, sums, work.histograms[index], parent)
 
 
@@ -64,12 +64,8 @@ def find_split(
 
 @pasted
 def _search(shards: Held[Shards], rules: Rules, work: Workspace, node: int, noise: float) -> bool:
-    table, compact, bud, sums = (
-        contents(shards).table,
-        work.compact,
-        work.buds[node],
-        work.sums[node],
-    )
+    table, compact = contents(shards).table, work.compact
+    bud, sums = work.buds[node], work.sums[node]
     columns = work.columns[: list_columns(sums, work.columns)]
     histogram, is_small = work.histograms[bud.histogram], bud.histogram == 0
     offsets = compact.offsets if is_small else table.offsets

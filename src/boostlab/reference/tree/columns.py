@@ -42,14 +42,15 @@ class ColumnReader:
             _count_unusual(self._X, self._usual, counts)
         self._starts = np.append(0, np.cumsum(counts + 1))
 
-    def groups(self) -> list[slice]:
-        """Adjacent features, whose lists together stay in the cache if any of them does."""
+        # Adjacent features, whose lists together stay in the cache if any of them does.
         firsts = np.flatnonzero(np.diff(self._starts[:-1] // _VALUES_A_GROUP, prepend=-1))
-        return [slice(*ends) for ends in pairwise([*firsts, len(self._usual)])]
+        self.groups = [slice(*ends) for ends in pairwise([*firsts, n_features])]
+        self.most_values = max(self._starts[g.stop] - self._starts[g.start] for g in self.groups)
 
-    def read(self, group: slice) -> Columns:
+    def read(self, group: slice, values: Floats, rows: Integers) -> Columns:
+        """Into the start of two arrays, each of `most_values`."""
         starts = self._starts[group.start : group.stop + 1] - self._starts[group.start]
-        values, rows = np.empty(starts[-1]), np.empty(starts[-1], np.uint32)
+        values, rows = values[: starts[-1]], rows[: starts[-1]]
         usual, ends = self._usual[group], starts[1:] - 1
         if sparse.issparse(self._X):
             stored = slice(*self._X.indptr[[group.start, group.stop]])

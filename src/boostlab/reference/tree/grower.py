@@ -35,11 +35,11 @@ def grow(
     noise = 1e-12 if rules.criterion >= ENTROPY else (1e-12 * 2.0**51 / work.sums[0, WEIGHT]) ** 2
 
     n_nodes, n_waiting, depth = 1, 0, 0
-    large, small, parents = NONE, 0, 0
+    large, small, inherited = NONE, 0, 0
     while True:
         # Only the smaller child's rows are visited: the larger has what is left of the parent's.
-        if small != NONE and (parents or _merits_histogram(shards, rules, work, small)):
-            build_histogram(shards, work, small, parents)
+        if small != NONE and (inherited or _merits_histogram(shards, rules, work, small)):
+            build_histogram(shards, work, small, inherited)
         for node in (large, small):
             if node != NONE and find_split(shards, rules, work, node, noise):
                 work.frontier[n_waiting] = node
@@ -55,7 +55,7 @@ def grow(
         n_nodes += 2
         if is_last:
             break
-        parents = 0 if final else _hand_down_histogram(shards, rules, work, parent, large)
+        inherited = 0 if final else _hand_down_histogram(shards, rules, work, parent, large)
 
     run(shards, work.board, Job(NAME_LEAVES, n_nodes, 0, 0, 0, 0), _is_shared(work, 0))
     announce(work.board, False)

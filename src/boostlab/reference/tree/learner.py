@@ -82,7 +82,7 @@ class TreeLearner:
         self._max_depth = int(min(settings.max_depth or n_rows, n_rows))
         most_leaves = min(n_rows, 2 ** min(self._max_depth, 32))
         self._max_leaves = int(min(settings.max_leaf_nodes or n_rows, most_leaves))
-        binned = bin_features(X, weights, settings.max_bins, self._pool.map if threaded else map)
+        binned = bin_features(X, weights, settings.max_bins, self._n_threads)
         self.table = tabulate(binned, self._max_leaves)
         self._per_thread = _Memory(n_rows)
 
