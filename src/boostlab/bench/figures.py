@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator, StrMethodFormatter
 
 from boostlab.bench.targets import sweep
-from boostlab.pipeline.files import replacing
-from boostlab.report.style import engine_look, save, styled
+from boostlab.pipeline.draw import write_figure
+from boostlab.report.style import engine_look, styled
 
 _TITLES = {"fit": "Fit", "predict": "Predict", "staged": "Error at every round"}
 
@@ -18,10 +18,7 @@ def draw(timings: pd.DataFrame, folder: Path, caveat: str) -> None:
         if (cases := sweep(timings, size))["case"].nunique() < 2:
             continue
         with styled():
-            figure = _figure(cases, size, works, caveat)
-            for format in ("pdf", "png"):
-                with replacing(folder / f"benchmark-{size}.{format}") as path:
-                    save(figure, path, format)
+            write_figure(_figure(cases, size, works, caveat), f"benchmark-{size}", folder)
 
 
 def _figure(cases: pd.DataFrame, size: str, works: list[str], caveat: str) -> Figure:

@@ -60,9 +60,20 @@ def draw(drawing: Drawing, folder: Path) -> Drawn:
     starred = any(line.get_marker() == PUBLISHED["marker"] for line in figure.findobj(Line2D))
     text = caption(text_of(drawing), record, _named_in(figure, datasets) or datasets, starred)
     if record["provenance"]["scale"] == SMOKE_LABEL:
-        look = {"size": 4 * figure.get_figwidth(), "alpha": 0.25, "rotation": 15}
-        figure.text(0.5, 0.5, SMOKE_LABEL, look, ha="center", va="center", gid=WATERMARK)
+        mark_as_smoke(figure)
     return Drawn(figure, text, paths, has_data=True)
+
+
+def mark_as_smoke(figure: Figure) -> None:
+    look = {"size": 4 * figure.get_figwidth(), "alpha": 0.25, "rotation": 15}
+    figure.text(0.5, 0.5, SMOKE_LABEL, look, ha="center", va="center", gid=WATERMARK)
+
+
+def write_figure(figure: Figure, name: str, folder: Path = Path("figures")) -> None:
+    for format in FORMATS:
+        with replacing(folder / f"{name}.{format}") as partial:
+            save(figure, partial, format)
+        figure.set_layout_engine("none")  # it is laid out; once is enough
 
 
 def _named_in(figure: Figure, datasets: set[str]) -> set[str]:
@@ -86,10 +97,7 @@ def main(claim: str, stamp: str) -> None:
     with stamping(Path(stamp)), styled():
         for name, drawing in figures_of(claim).items():
             drawn = draw(drawing, folder)
-            for format in FORMATS:
-                with replacing(Path("figures", f"{name}.{format}")) as partial:
-                    save(drawn.figure, partial, format)
-                drawn.figure.set_layout_engine("none")  # it is laid out; once is enough
+            write_figure(drawn.figure, name)
             with replacing(Path("figures", f"{name}.tex")) as partial:
                 partial.write_text(latex_figure(name, drawn.caption, spanning=True), "utf-8")
             if drawn.has_data:

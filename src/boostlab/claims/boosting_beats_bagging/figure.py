@@ -9,8 +9,7 @@ from boostlab.report.style import GUIDE
 def main(gains: pd.DataFrame) -> Figure:
     """Each rival's test error less that of AdaBoost on the same base learner, with 95% intervals.
     Boosting wins to the right of the line. Stumps are run on two-class tables only."""
-    names = gains["dataset"].astype(str).str.replace("_", " ")
-    gains = gains.assign(rival="against " + gains["rival"], dataset=names)
+    gains = gains.assign(rival="against " + gains["rival"])
     facets = Facets(gains, "rival", columns=2, aspect=0.5, sharex=True, sharey=True)
     for ax, rows in facets:
         forest(ax, rows, "dataset", list(gains["dataset"].unique()))

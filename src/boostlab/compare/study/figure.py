@@ -11,7 +11,7 @@ from boostlab.compare.summaries import WHOLE_GAP
 from boostlab.compare.walk import REMAINDER
 from boostlab.report.plots import Facets, Panels, looks
 from boostlab.report.style import GUIDE, Look, engine_look
-from boostlab.report.words import engine_label
+from boostlab.report.words import dataset_label, engine_label
 
 _TASKS = ("regression", "binary", "multiclass")
 _MOST_EXCESS = 200  # percent
@@ -31,7 +31,7 @@ def _across(ax: Axes, rows: pd.DataFrame, y: str, by: str, look: Callable[[Any],
         ax.plot(series["estimate"], at, **style)
     for place in range(0, len(places), 2):
         ax.axhspan(place - 0.5, place + 0.5, color="0.96", zorder=-1, lw=0)
-    ax.set_yticks(range(len(places)), [name.replace("_", " ") for name in places])
+    ax.set_yticks(range(len(places)), list(map(dataset_label, places)))
     ax.tick_params(axis="y", length=0)
     ax.set_ylim(len(places) - 0.5, -0.5)
 
@@ -61,7 +61,7 @@ def agreement(agreement: pd.DataFrame) -> Figure:
 
 
 def walk(walk: pd.DataFrame) -> Figure:
-    walk = walk.assign(dataset=walk["dataset"].str.replace("_", " "))
+    walk = walk.assign(dataset=walk["dataset"].map(dataset_label))
     names = {column: walk[column].map(engine_label) for column in _ENDS}
     walks = list(walk.groupby(names["origin"] + " to " + names["goal"], sort=False))
     panels = Panels([str(t) for t, _ in walks for _ in range(2)], columns=2, aspect=0.7)
