@@ -18,7 +18,7 @@ from boostlab.compare.fitted import Fitted, Problem, centred, fit_engine, read_f
 from boostlab.compare.gains import SINGLE
 from boostlab.compare.libraries import OPTIONAL, REQUIRED, library_of, load_library
 from boostlab.compare.recipe import ALIGNED, Recipe, nearest
-from boostlab.engines.shared_bins import SharedBins
+from boostlab.engines.shared_bins import share_bins
 from boostlab.errors import BoostlabError, in_one_line
 
 GRADIENT_REFERENCE = "reference (gradient step)"
@@ -123,9 +123,8 @@ def compare_engines(problem: Problem, engines: Iterable[str], recipe: Recipe | N
     """All pairs: fitted to the recipe on shared bins or, without one, each with its defaults."""
     result, models = Comparison(), {}
     if recipe:
-        bins = SharedBins(problem.X, recipe.max_bins)
-        X, fresh = bins.transform(problem.X), bins.transform(problem.fresh)
-        problem = replace(problem, X=X, fresh=fresh, edges=bins.edges)
+        bins, X = share_bins(problem.X, recipe.max_bins)
+        problem = replace(problem, X=X, fresh=bins.transform(problem.fresh), edges=bins.edges)
 
     def fit(name: str) -> Fitted:
         if recipe is None:

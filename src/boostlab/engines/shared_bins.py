@@ -10,15 +10,25 @@ from boostlab.reference.arrays import Array, Floats
 from boostlab.reference.tree.binning import bin_features
 
 
+@dataclass(frozen=True)
 class SharedBins:
-    def __init__(self, X: Floats, max_bins: int | None) -> None:
-        binned = bin_features(X, None, max_bins)
-        self.edges = [edges[:-1] for edges in np.split(binned.edges, binned.sizes.cumsum()[:-1])]
+    edges: list[Floats]  # by feature
 
     def transform(self, X: Floats) -> Floats:
         """Each value's bin number, as a float; missing stays missing."""
         codes = [np.searchsorted(edges, x) for edges, x in zip(self.edges, X.T, strict=True)]
-        return np.where(np.isnan(X), np.nan, np.column_stack(codes)).copy(order="C")
+        return _as_features(np.column_stack(codes), X)
+
+
+def share_bins(X: Floats, max_bins: int | None) -> tuple[SharedBins, Floats]:
+    """The bins of these rows, and the rows as `transform` would give them."""
+    binned = bin_features(X, None, max_bins)
+    edges = [own[:-1] for own in np.split(binned.edges, binned.sizes.cumsum()[:-1])]
+    return SharedBins(edges), _as_features(binned.codes.T, X)
+
+
+def _as_features(codes: Array, X: Floats) -> Floats:
+    return np.ascontiguousarray(np.where(np.isnan(X), np.nan, codes), float)
 
 
 @dataclass(frozen=True)
@@ -33,8 +43,8 @@ class BinnedModel:
 def fit_on_shared_bins(
     engine: Engine, spec: Spec, X: Floats, y: Array, n_classes: int
 ) -> BinnedModel:
-    bins = SharedBins(X, spec.max_bins)
-    return BinnedModel(bins, engine.fit(spec, bins.transform(X), y, n_classes))
+    bins, binned = share_bins(X, spec.max_bins)
+    return BinnedModel(bins, engine.fit(spec, binned, y, n_classes))
 
 
 def bins_needed(spec: Spec, X: Floats) -> int:
