@@ -8,6 +8,7 @@ from boostlab.judging.intervals import Interval, exact
 
 REPRODUCED, CONTRADICTED = "reproduced", "contradicted"
 INCONCLUSIVE, NOT_APPLICABLE, MIXED = "inconclusive", "not applicable", "mixed"
+NO_TRIAL = "trial"  # in place of a check's name, on the one finding of a trial that did not run
 
 
 @dataclass(frozen=True)

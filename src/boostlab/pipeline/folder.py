@@ -75,6 +75,13 @@ class Ledger:
         self._paths = paths
 
 
+def occupied(folder: Path, kind: str) -> BoostlabError:
+    return BoostlabError(
+        f"{folder} holds {kind}. Choose another folder for this run with --out "
+        "(in the config, `out`)."
+    )
+
+
 def outdated_claims(settings: Settings, ledger: Ledger) -> list[str]:
     """Those stored from a smoke run or from another table, which must not be reported with ours.
 
@@ -89,10 +96,7 @@ def outdated_claims(settings: Settings, ledger: Ledger) -> list[str]:
         other_kind = settings.smoke or ("table" in theirs) != ("table" in ours)
         if theirs["scale"] != SMOKE_LABEL and other_kind:
             kind = "results for a user's table" if "table" in theirs else "standard results"
-            raise BoostlabError(
-                f"{Path.cwd()} holds {kind}. Choose another folder for this run with --out "
-                "(in the config, `out`)."
-            )
+            raise occupied(Path.cwd(), kind)
         if any(theirs.get(key) != ours.get(key) for key in ("scale", "table")):
             outdated.append(claim)
     return outdated

@@ -11,12 +11,12 @@ from boostlab.claims import load_claim
 from boostlab.errors import in_one_line
 from boostlab.judging.claim import Claim, name_of, text_of, verdict_row
 from boostlab.judging.results import UNIT, Results
-from boostlab.judging.rules import not_applicable
+from boostlab.judging.rules import NO_TRIAL, not_applicable
 from boostlab.pipeline import provenance, selection
 from boostlab.pipeline.files import read_trial, stamping, write_json, write_table
 from boostlab.pipeline.settings import Settings
 
-NO_TRIAL = {"trial": "The engine runs the protocol to its end. If it does not, the note says why."}
+_TRIAL_RULE = "The engine runs the protocol to its end. If it does not, the note says why."
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def main(claim: str, settings: dict[str, Any], trials: list[str], stamp: str) ->
             write_table(table, folder / f"{name}.csv")
         made_by = provenance.of_settings(run) | provenance.of_trials([own for own, _ in stored])
         write_json(
-            _describe(record, outcomes, "trial" in set(verdicts["check"]))
+            _describe(record, outcomes, NO_TRIAL in set(verdicts["check"]))
             | {"provenance": made_by},
             folder / "claim.json",
         )
@@ -108,7 +108,7 @@ def _judge(claim: Claim, outcomes: list[Outcome]) -> tuple[pd.DataFrame, dict[st
     results = [outcome.results for outcome in outcomes if outcome.is_measured]
     judged = claim.verdicts(results).to_dict("records")
     excused = [
-        verdict_row(claim.id, "trial", own.results, not_applicable(reason))
+        verdict_row(claim.id, NO_TRIAL, own.results, not_applicable(reason))
         for own in outcomes
         for reason in own.reasons or ([] if judged else ["No check applies to this dataset."])
     ]
@@ -119,7 +119,7 @@ def _describe(claim: Claim, outcomes: list[Outcome], has_trial_rows: bool) -> di
     prose = ("id", "group", "statement", "sources", "protocol", "departures", "notes")
     checks = {name_of(check): text_of(check) for check in claim.checks}
     return {name: getattr(claim, name) for name in prose} | {
-        "checks": checks | (NO_TRIAL if has_trial_rows else {}),
+        "checks": checks | ({NO_TRIAL: _TRIAL_RULE} if has_trial_rows else {}),
         "samplings": {own.results.dataset: own.results.sampling.describe() for own in outcomes},
         "failures": sorted({own.failure for own in outcomes if own.failure}),
     }

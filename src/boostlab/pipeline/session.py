@@ -13,6 +13,7 @@ from snakemake.exceptions import WorkflowError
 from snakemake.logging import logger
 
 from boostlab.errors import BoostlabError, unknown
+from boostlab.judging.rules import NO_TRIAL
 from boostlab.pipeline import folder, gather
 from boostlab.pipeline.files import read_json, read_table, write_json, write_table
 from boostlab.pipeline.plan import Job, Plan, means_all
@@ -121,7 +122,7 @@ class Session:
         reasons: dict[str, list[str]] = {}
         for skipped in self._plan.skipped if means_all(self._targets) else ():
             reasons.setdefault(skipped["reason"], []).append(skipped["claim"])
-        excused = verdicts[verdicts["check"] == "trial"].drop_duplicates(["claim", "note"])
+        excused = verdicts[verdicts["check"] == NO_TRIAL].drop_duplicates(["claim", "note"])
         for claim, note in zip(excused["claim"], excused["note"], strict=True):
             reasons.setdefault(note, []).append(claim)
         for reason, claims in reasons.items():

@@ -10,6 +10,7 @@ from boostlab.judging.rules import (
     CONTRADICTED,
     INCONCLUSIVE,
     MIXED,
+    NO_TRIAL,
     NOT_APPLICABLE,
     REPRODUCED,
     all_together,
@@ -19,7 +20,6 @@ from boostlab.report.words import engine_label, listing, phrase
 
 VERDICTS = (REPRODUCED, MIXED, CONTRADICTED, INCONCLUSIVE, NOT_APPLICABLE)
 _TEXT_COLUMNS = ("claim", "check", "dataset", "engine", "case", "note")
-_NO_TRIAL = "trial"  # the judge's name for the one finding of a trial that did not run
 _TERMINAL_WIDTH = 100
 
 
@@ -77,12 +77,12 @@ class Score:
     @property
     def checks(self) -> dict[str, Tally]:
         """Of the effect: one for each sentence of the claim."""
-        return {name: own for name, own in self.effects.by("check").items() if name != _NO_TRIAL}
+        return {name: own for name, own in self.effects.by("check").items() if name != NO_TRIAL}
 
     @property
     def excuses(self) -> list[str]:
         """Why some trials gave nothing to check."""
-        return list(self.findings.loc[self.findings["check"] == _NO_TRIAL, "note"].unique())
+        return list(self.findings.loc[self.findings["check"] == NO_TRIAL, "note"].unique())
 
     @property
     def numbers(self) -> Tally:

@@ -16,6 +16,7 @@ from boostlab.reference.ensemble import Ensemble
 from boostlab.reference.tree.tree import Tree
 
 Parameters = dict[str, Any]
+NO_CATEGORIES = "Trees that split on categories cannot be read; encode them first."
 
 
 class Library(ABC):

@@ -3,7 +3,7 @@ from typing import Any, ClassVar
 
 import catboost
 
-from boostlab.compare.libraries.base import Library, Parameters
+from boostlab.compare.libraries.base import NO_CATEGORIES, Library, Parameters
 from boostlab.compare.recipe import Recipe
 from boostlab.engines.libraries.catboost import QUIET, read_trees
 from boostlab.engines.spec import require
@@ -60,7 +60,7 @@ class CatBoost(Library):
 
     def trees(self, model: Any) -> list[Tree]:
         if model.get_cat_feature_indices():
-            raise BoostlabError("Trees that split on categories cannot be read; encode them first.")
+            raise BoostlabError(NO_CATEGORIES)
         return read_trees(model)
 
     def scores(self, model: Any, X: Floats) -> Floats:

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 import lightgbm as lgb
 import numpy as np
 
-from boostlab.compare.libraries.base import Library, Parameters
+from boostlab.compare.libraries.base import NO_CATEGORIES, Library, Parameters
 from boostlab.compare.recipe import Recipe
 from boostlab.engines.forest import forest
 from boostlab.engines.libraries.lightgbm import read_trees
@@ -76,7 +76,7 @@ class LightGBM(Library):
     def trees(self, model: Any) -> list[Tree]:
         booster = _booster(model)
         if "\ncat_threshold=" in booster.model_to_string():
-            raise BoostlabError("Trees that split on categories cannot be read; encode them first.")
+            raise BoostlabError(NO_CATEGORIES)
         n_trees = max(booster.best_iteration, 0) * booster.num_model_per_iteration()
         return read_trees(booster)[: n_trees or None]
 

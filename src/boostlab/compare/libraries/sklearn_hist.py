@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-from boostlab.compare.libraries.base import Parameters, ScikitLearnStyle
+from boostlab.compare.libraries.base import NO_CATEGORIES, Parameters, ScikitLearnStyle
 from boostlab.compare.recipe import Recipe
 from boostlab.engines.forest import linked_tree
 from boostlab.errors import BoostlabError
@@ -26,7 +26,7 @@ class ScikitLearnHist(ScikitLearnStyle):
 
     def trees(self, model: Any) -> list[Tree]:
         if model.is_categorical_ is not None:
-            raise BoostlabError("Trees that split on categories cannot be read; encode them first.")
+            raise BoostlabError(NO_CATEGORIES)
         return [_read_tree(tree.nodes) for trees in model._predictors for tree in trees]
 
     def parameters_of(self, model: Any) -> Parameters:

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import xgboost as xgb
 
-from boostlab.compare.libraries.base import Library, Parameters
+from boostlab.compare.libraries.base import NO_CATEGORIES, Library, Parameters
 from boostlab.compare.recipe import Recipe
 from boostlab.engines.libraries.xgboost import read_trees, softmax_hessian_factor
 from boostlab.engines.spec import require
@@ -58,7 +58,7 @@ class XGBoost(Library):
     def trees(self, model: Any) -> list[Tree]:
         booster = _booster(model)
         if "c" in (booster.feature_types or ()):
-            raise BoostlabError("Trees that split on categories cannot be read; encode them first.")
+            raise BoostlabError(NO_CATEGORIES)
         return read_trees(booster)
 
     def scores(self, model: Any, X: Floats) -> Floats:

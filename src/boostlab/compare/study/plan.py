@@ -9,9 +9,9 @@ from boostlab.compare.libraries import library_module
 from boostlab.compare.study import draw, protocol, tabulate
 from boostlab.data import shipped
 from boostlab.engines.registry import engine_module
-from boostlab.errors import BoostlabError
 from boostlab.pipeline.digest import code_digest, digest, library_versions
 from boostlab.pipeline.files import read_json
+from boostlab.pipeline.folder import occupied
 from boostlab.pipeline.plan import Job, Plan, code_and_libraries
 from boostlab.pipeline.settings import SMOKE_LABEL, Settings
 
@@ -21,10 +21,7 @@ class ComparePlan:
         record = out / tabulate.RECORD
         is_standard = record.exists() and read_json(record)["provenance"]["scale"] != SMOKE_LABEL
         if is_standard and (settings.smoke or settings.table):
-            raise BoostlabError(
-                f"{out} holds standard results. Choose another folder for this run with --out "
-                "(in the config, `out`)."
-            )
+            raise occupied(out, "standard results")
         # It is about the shipped tables and our own engines, so a run on a user's table lacks it.
         own = Settings(settings.scale, settings.seed, settings.repeats)
         self.jobs = {} if settings.table else _jobs(own)

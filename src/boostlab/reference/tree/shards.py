@@ -25,10 +25,10 @@ _LINE = 8  # numbers in a cache line, by which threads' results are kept apart
 class Job(NamedTuple):
     kind: int
     node: int  # for DEAL, the number of rows in the bag; for NAME_LEAVES, of nodes
-    left: int = 0  # the rest describe the split to divide by
-    feature: int = 0
-    first: int = 0
-    n_codes: int = 0
+    left: int  # the rest describe the split to divide by
+    feature: int
+    first: int
+    n_codes: int
 
 
 class Shards(NamedTuple):
